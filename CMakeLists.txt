@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(Coldbrew VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Layers.cmake)
+
+enable_testing()
+foreach(layer base classfile heap runtime interpreter jni jdk profile image compiler backend jit aot cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
