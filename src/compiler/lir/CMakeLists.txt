@@ -1,0 +1,1 @@
+coldbrew_layer(lir DEPENDS coldbrew_base)
