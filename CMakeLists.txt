@@ -3,6 +3,7 @@ project(Coldbrew VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Jdk.cmake)
 
 enable_testing()
 foreach(layer base classfile heap runtime interpreter jni jdk profile image compiler backend jit aot cli)
