@@ -9,6 +9,8 @@ void Abort(std::string_view message) {
   std::abort();
 }
 
-void FailCheck(const char* condition, const char* file, int line) { Fatal("{}:{}: expected {}", file, line, condition); }
+void FailCheck(const char* condition, const char* file, int line) {
+  Fatal("{}:{}: expected {}", file, line, condition);
+}
 
 }  // namespace coldbrew

@@ -16,5 +16,6 @@ template <typename... Args>
 
 }  // namespace coldbrew
 
-#define CB_CHECK(condition) \
-  (__builtin_expect(static_cast<bool>(condition), 1) ? void() : ::coldbrew::FailCheck(#condition, __FILE_NAME__, __LINE__))
+#define CB_CHECK(condition)                                   \
+  (__builtin_expect(static_cast<bool>(condition), 1) ? void() \
+                                                     : ::coldbrew::FailCheck(#condition, __FILE_NAME__, __LINE__))

@@ -14,7 +14,8 @@ class FunctionRef<Return(Args...)> {
   template <typename Callable>
     requires(!std::is_same_v<std::remove_cvref_t<Callable>, FunctionRef>)
   FunctionRef(Callable&& callable)  // NOLINT(google-explicit-constructor)
-      : callable_(const_cast<void*>(static_cast<const void*>(&callable))), call_([](void* target, Args... args) -> Return {
+      : callable_(const_cast<void*>(static_cast<const void*>(&callable))),
+        call_([](void* target, Args... args) -> Return {
           return (*static_cast<std::remove_reference_t<Callable>*>(target))(std::forward<Args>(args)...);
         }) {}
 

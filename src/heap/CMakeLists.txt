@@ -1,0 +1,1 @@
+coldbrew_layer(heap DEPENDS coldbrew_base)

@@ -1,0 +1,37 @@
+// A hash set in the cage. Hashes come from content, so the set is valid wherever an image puts its entries.
+// Reads need no lock; writers exclude each other.
+#pragma once
+#include "base/function_ref.h"
+#include "heap/layout.h"
+
+namespace coldbrew {
+
+class Thread;
+
+struct Table : Meta {
+  static constexpr uint32_t Layout() { return Tag(MetaKind::kRecord, 0, offsetof(Table, frozen)); }
+  using HashOf = uint32_t (*)(const HeapObject*);
+
+  uint32_t live_count;
+  Ref<MetaRefs<HeapObject>> frozen;  // The image's entries, kept apart so that its pages stay clean.
+  Ref<MetaRefs<HeapObject>> live;
+
+  template <typename T, typename Matches>
+  T* Find(uint32_t hash, Matches&& matches) const {
+    for (const MetaRefs<HeapObject>* slots : {frozen.get(), live.get()}) {
+      if (slots == nullptr) continue;
+      uint32_t mask = slots->size() - 1;
+      for (uint32_t index = hash & mask; HeapObject* entry = (*slots)[index]; index = (index + 1) & mask) {
+        if (matches(static_cast<T*>(entry))) return static_cast<T*>(entry);
+      }
+    }
+    return nullptr;
+  }
+
+  void Add(Thread& thread, HeapObject* entry, HashOf hash_of);
+  void ForEach(FunctionRef<void(HeapObject*)> visit) const;
+  // Moves all entries to the frozen part, for an image.
+  void Freeze(Thread& thread, HashOf hash_of);
+};
+
+}  // namespace coldbrew
