@@ -89,6 +89,7 @@ class AtomicFile {
   std::string path_;
   std::string temporary_path_;
   int descriptor_ = -1;
+  bool is_named_ = false;
   int write_error_ = 0;
   uint64_t size_ = 0;
 };
@@ -98,9 +99,9 @@ Result<std::string> ReadFile(const std::string& path);
 Result<> WriteFileAtomically(const std::string& path, ByteSpan bytes, uint32_t mode = AtomicFile::kPlainMode);
 
 struct FileStatus {
+  bool is_regular;
   bool is_folder;
   bool is_executable;
-  uint32_t owner;
   uint64_t size;
   uint64_t inode;
   int64_t modified_nanoseconds;

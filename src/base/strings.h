@@ -9,6 +9,8 @@
 
 namespace coldbrew {
 
+inline constexpr std::string_view kWhitespace = " \t\n\r\f\v";
+
 // Keeps empty parts: "a::b" has three, and "" has one.
 std::vector<std::string_view> Split(std::string_view text, char separator);
 std::string Join(std::span<const std::string> parts, std::string_view separator);

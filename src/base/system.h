@@ -23,6 +23,10 @@ uint64_t AvailableMemoryBytes();
 // This only names the folder.
 std::string CacheFolder();
 
+// TMPDIR, else /tmp.
+std::string_view TemporaryFilesFolder();
+
+inline constexpr int64_t kNanosecondsPerSecond = 1'000'000'000;
 int64_t MonotonicNanoseconds();
 
 }  // namespace coldbrew

@@ -45,7 +45,7 @@ class ClassPath {
   void ForEachClass(FunctionRef<void(std::string_view class_name, const ClassPathEntry&)> visit) const;
 
  private:
-  void Add(std::string path, bool from_manifest);
+  void Add(const std::string& path, bool is_folder, bool from_manifest);
 
   std::vector<ClassPathEntry> entries_;
   std::vector<Error> problems_;

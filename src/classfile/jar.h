@@ -52,6 +52,7 @@ class Jar {
  private:
   Jar() = default;
   Result<> ReadCentralDirectory();
+  size_t SlotFor(std::string_view name) const;
   void IndexEntries();
   Result<> ReadMetadata();
 

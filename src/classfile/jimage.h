@@ -18,6 +18,8 @@ struct JImageResource {
   std::string_view extension;
   uint64_t offset;  // From the start of the file.
   uint64_t size;
+  uint64_t location_offset;  // Of its description in the index.
+  bool is_compressed;
 
   std::string path() const;  // "java/lang/Object.class"
 };
@@ -54,7 +56,7 @@ class JImage {
   void ForEachResource(FunctionRef<void(const JImageResource&)> visit) const;
 
   // The header and the tables, which precede all contents.
-  ByteSpan index() const { return bytes_.first(index_size_); }
+  ByteSpan index() const { return Bytes(0, index_size_); }
 
  private:
   JImage() = default;
