@@ -1,0 +1,1 @@
+coldbrew_layer(options DEPENDS coldbrew_classfile)

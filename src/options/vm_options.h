@@ -1,0 +1,14 @@
+// The options that the java launcher hands on to the VM. Each is one word, such as -Xmx1g or --add-opens=A/b=C.
+#pragma once
+#include <string_view>
+
+#include "base/error.h"
+#include "options/launch_options.h"
+
+namespace coldbrew {
+
+Result<> ApplyVmOption(std::string_view option, LaunchOptions& options);
+
+void SetProperty(std::string_view name, std::string_view value, LaunchOptions& options);
+
+}  // namespace coldbrew
