@@ -122,6 +122,7 @@ class Builder {
 
  private:
   friend class Finisher;
+  friend class FlowSimplifier;
 
   // Phis and other instructions each form a list through `next_`.
   struct OpenBlock {
@@ -133,11 +134,13 @@ class Builder {
     uint32_t edge_count = 0;
     bool cold = false;
   };
+  // A phi's `first_operand` leads a list of these, newest first.
   struct PhiInput {
-    Value phi;
     BlockId from;
     Value input;
+    uint32_t next;
   };
+  static constexpr uint32_t kNoInput = UINT32_MAX;
 
   Value Create(Instruction instruction, std::span<const Value> operands);
   Value Append(const Instruction& instruction, std::span<const Value> operands);
@@ -150,6 +153,8 @@ class Builder {
   void Terminate(Op op, Value operand, std::initializer_list<Edge> edges);
   const int64_t* ConstantBits(Value value) const;
   Value OperandOf(Value value, uint32_t number) const;
+  Value InputFrom(Value phi, BlockId from) const;
+  std::span<Edge> EdgesOf(BlockId block);
   Value SimplifyBinary(Op op, Value left, Value right);
 
   Type result_type_;

@@ -70,6 +70,11 @@ constexpr bool IsLeaf(Op op) { return op <= Op::kCage; }
 // Whether the result depends on the operands alone.
 constexpr bool IsPure(Op op) { return op <= Op::kAddressOf; }
 constexpr bool HasAddress(Op op) { return op >= Op::kAddressOf && op <= Op::kFetchAdd; }
+constexpr bool IsCommutative(Op op) {
+  return op == Op::kAdd || op == Op::kMul || op == Op::kAnd || op == Op::kOr || op == Op::kXor;
+}
+constexpr bool IsShift(Op op) { return op >= Op::kShiftLeft && op <= Op::kRotateRight; }
+constexpr bool IsTest(Op op) { return op >= Op::kCompare && op <= Op::kMulOverflows; }
 constexpr bool IsTerminator(Op op) { return op >= Op::kJump; }
 
 // On floats, kNotEqual and the four unsigned conditions also hold if either side is NaN; the others then do not.
@@ -147,6 +152,14 @@ struct Instruction {
   int32_t table_offset() const { return static_cast<int32_t>(immediate >> 32); }
 };
 static_assert(sizeof(Instruction) == 32);
+
+// Whether the instruction must run, in its place, even if nothing uses its value.
+constexpr bool HasEffects(const Instruction& instruction) {
+  if (instruction.op == Op::kLoad) return instruction.order > Order::kInvariant;
+  if (instruction.op == Op::kCall) return instruction.effects != Effects::kPure;
+  return !IsPure(instruction.op) && instruction.op != Op::kPhi &&
+         !(instruction.op >= Op::kStackPointer && instruction.op <= Op::kStackBuffer);
+}
 
 // A branch has its true edge first. A switch has its default edge first, then its cases in ascending order.
 struct Edge {
