@@ -70,8 +70,7 @@ void FlowSimplifier::ThreadBranchOnPhi(BlockId id) {
     builder_.Branch(builder_.Compare(condition, input, right), yes.target, no.target, yes.weight, no.weight);
     CopyPhiInputs(yes.target, id, deciding);
     CopyPhiInputs(no.target, id, deciding);
-    // The input now has a user that was not counted, so its own block must keep it.
-    if (Index(input) < use_counts_.size()) ++use_counts_[Index(input)];
+    use_counts_.resize(builder_.instructions_.size(), 1);
   }
 }
 
