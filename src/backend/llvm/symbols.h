@@ -1,0 +1,12 @@
+// How a unit's symbols and call sites are named in the object file: one of these letters, then the number.
+#pragma once
+
+namespace coldbrew::backend::optimizing {
+
+inline constexpr char kEntryName[] = "unit";
+inline constexpr char kValuePrefix = 'v';
+inline constexpr char kDisplacementPrefix = 'd';
+inline constexpr char kCalleePrefix = 'c';
+inline constexpr char kCallSitePrefix = 'r';
+
+}  // namespace coldbrew::backend::optimizing
