@@ -11,7 +11,7 @@
 namespace coldbrew::backend::baseline {
 
 namespace x86 = asmjit::x86;
-using Inst = x86::Inst;
+namespace Inst = x86::Inst;
 using Flags = x86::CondCode;
 
 enum class Label : uint32_t { kNone = UINT32_MAX };
