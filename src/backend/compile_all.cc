@@ -44,7 +44,8 @@ class Batch {
     plugin_ = *plugin;
     if (!options_.cache_directory.empty()) cache_.emplace(options_.cache_directory);
 
-    for (Task& task : for_llvm) task.key = UnitKey::Of(*jobs_[task.job].function, options_.target, plugin_->code_version);
+    for (Task& task : for_llvm)
+      task.key = UnitKey::Of(*jobs_[task.job].function, options_.target, plugin_->code_version);
     // The largest go first, so that no thread is left with one at the end.
     auto size = [this](const Task& task) { return jobs_[task.job].function->instructions.size(); };
     std::sort(for_llvm.begin(), for_llvm.end(),

@@ -23,7 +23,8 @@ Result<const Plugin*> LoadPlugin(const std::string& path) {
   return plugin;
 }
 
-Result<lir::CompiledUnit> CompileWithLlvm(const lir::Function& function, lir::Target target, const std::string& plugin_path) {
+Result<lir::CompiledUnit> CompileWithLlvm(const lir::Function& function, lir::Target target,
+                                          const std::string& plugin_path) {
   const Result<const Plugin*> plugin = LoadPlugin(plugin_path);
   if (!plugin) return std::unexpected(plugin.error());
   return (*plugin)->compile(function, target);

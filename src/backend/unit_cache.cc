@@ -138,8 +138,9 @@ void UnitCache::AbsorbPack(const MappedFile& pack) {
 std::optional<lir::CompiledUnit> UnitCache::Find(const UnitKey& key) const {
   for (const MappedFile& pack : packs_) {
     const std::span<const IndexEntry> index = IndexOf(pack.bytes());
-    const auto entry = std::lower_bound(index.begin(), index.end(), key,
-                                        [](const IndexEntry& each, const UnitKey& wanted) { return each.key < wanted; });
+    const auto entry =
+        std::lower_bound(index.begin(), index.end(), key,
+                         [](const IndexEntry& each, const UnitKey& wanted) { return each.key < wanted; });
     if (entry == index.end() || entry->key != key) continue;
     if (const ByteSpan bytes = BytesOf(pack.bytes(), *entry); !bytes.empty()) return Deserialize(bytes);
   }

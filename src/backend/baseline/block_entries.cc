@@ -25,7 +25,8 @@ void RegisterAllocator::PlanEdge(BlockId target, std::vector<Move>& moves) {
     const Place wanted = *entry++;
     const Place now = states_[Index(value)].place;
     if (wanted.reg != kNoReg && wanted.reg != now.reg) moves.push_back({wanted.reg, now.best(), value});
-    if (wanted.slot != kNoSlot && wanted.slot != now.slot) moves.push_back({SpotOfSlot(wanted.slot), now.best(), value});
+    if (wanted.slot != kNoSlot && wanted.slot != now.slot)
+      moves.push_back({SpotOfSlot(wanted.slot), now.best(), value});
   }
 }
 
@@ -120,7 +121,8 @@ int RegisterAllocator::CountTemporaries(const Loop& loop, Type type) const {
   return most;
 }
 
-// Sets the registers that each arrival of this type's class may have throughout the loop. Arrivals are sorted by weight.
+// Sets the registers that each arrival of this type's class may have throughout the loop. Arrivals are sorted by
+// weight.
 void RegisterAllocator::RationRegisters(const Loop& loop, Type type, float call_frequency) {
   const RegSet registers = RegistersFor(type);
   const int count = __builtin_popcount(registers);
@@ -128,9 +130,9 @@ void RegisterAllocator::RationRegisters(const Loop& loop, Type type, float call_
   int callee_saved_left = call_frequency > 0 ? __builtin_popcount(registers & kCalleeSaved) : 0;
   for (Arrival& arrival : arrivals_) {
     if (RegistersFor(function_[arrival.value].type) != registers || left == 0) continue;
-    const bool idles_for_free =
-        arrival.now.reg != kNoReg && left > 1 && (call_frequency == 0 || callee_saved_left > 0);
-    const bool outlives_call = !arrival.is_phi || liveness_.NextHotCall(loop.begin) < liveness_.last_hot_use(arrival.value);
+    const bool idles_for_free = arrival.now.reg != kNoReg && left > 1 && (call_frequency == 0 || callee_saved_left > 0);
+    const bool outlives_call =
+        !arrival.is_phi || liveness_.NextHotCall(loop.begin) < liveness_.last_hot_use(arrival.value);
     if (arrival.weight == 0 && !idles_for_free) continue;
     if (callee_saved_left > 0 && outlives_call) {
       arrival.allowed = kCalleeSaved;

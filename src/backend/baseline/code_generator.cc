@@ -81,7 +81,9 @@ void CodeGenerator::EmitInstruction(const Instruction& instruction) {
   switch (instruction.op) {
     case Op::kLoad: return EmitLoad(instruction);
     case Op::kStore: return EmitStore(instruction);
-    case Op::kCompareAndSwap: case Op::kExchange: case Op::kFetchAdd: return EmitAtomic(instruction);
+    case Op::kCompareAndSwap:
+    case Op::kExchange:
+    case Op::kFetchAdd: return EmitAtomic(instruction);
     case Op::kAddressOf: {
       const Operand address = AddressOperand(instruction, Type::kI64);
       return Emit(Inst::kIdLea, Result(instruction), address);
@@ -91,10 +93,13 @@ void CodeGenerator::EmitInstruction(const Instruction& instruction) {
       return;
     case Op::kKeepAlive: return;
     case Op::kSpinHint: return Emit(Inst::kIdPause);
-    case Op::kCompare: case Op::kAddOverflows: case Op::kSubOverflows: case Op::kMulOverflows:
-      return EmitTestValue(instruction);
+    case Op::kCompare:
+    case Op::kAddOverflows:
+    case Op::kSubOverflows:
+    case Op::kMulOverflows: return EmitTestValue(instruction);
     case Op::kSelect: return EmitSelect(instruction);
-    case Op::kBitcast: case Op::kTruncate: return EmitBitcast(instruction);
+    case Op::kBitcast:
+    case Op::kTruncate: return EmitBitcast(instruction);
     case Op::kFloatToInt: return EmitFloatToInt(instruction);
     case Op::kCall: return EmitCall(instruction);
     case Op::kJump: return EmitJump(function_.edges(function_[block_])[0].target);

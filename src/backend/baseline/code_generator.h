@@ -86,7 +86,7 @@ class CodeGenerator {
   RegisterAllocator allocator_;
   BlockId block_ = BlockId::kEntry;
   Value position_{};
-  std::vector<Move> moves_[2];       // Reused, and empty between instructions.
+  std::vector<Move> moves_[2];      // Reused, and empty between instructions.
   std::vector<Label> case_labels_;  // By block, during a switch.
 };
 

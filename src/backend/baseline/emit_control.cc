@@ -68,7 +68,8 @@ Flags CodeGenerator::EmitZeroTest(Value value, Condition condition) {
 }
 
 Flags CodeGenerator::EmitIntegerCompare(Condition condition, Value left, Value right) {
-  const bool left_stays_in_memory = selection_.IsFolded(left) || (!selection_.IsLocated(right) && !selection_.IsFolded(right));
+  const bool left_stays_in_memory =
+      selection_.IsFolded(left) || (!selection_.IsLocated(right) && !selection_.IsFolded(right));
   if (left_stays_in_memory) {
     const Operand second = InRegisterOrImmediate(right);
     Emit(Inst::kIdCmp, InRegisterOrMemory(left), second);

@@ -22,8 +22,10 @@ void CodeGenerator::EmitFloat(const Instruction& instruction) {
     case Op::kSub: return EmitTwoAddress(For(type, Inst::kIdSubss, Inst::kIdSubsd), instruction);
     case Op::kMul: return EmitTwoAddress(For(type, Inst::kIdMulss, Inst::kIdMulsd), instruction);
     case Op::kDiv: return EmitTwoAddress(For(type, Inst::kIdDivss, Inst::kIdDivsd), instruction);
-    case Op::kMin: case Op::kMax: return EmitFloatMinMax(instruction);
-    case Op::kNegate: case Op::kAbs: {
+    case Op::kMin:
+    case Op::kMax: return EmitFloatMinMax(instruction);
+    case Op::kNegate:
+    case Op::kAbs: {
       const int64_t sign = Is64Bit(type) ? INT64_MIN : INT32_MIN;
       const bool negates = instruction.op == Op::kNegate;
       const Operand mask = Sized(kFloatScratch, type);
@@ -40,7 +42,8 @@ void CodeGenerator::EmitFloat(const Instruction& instruction) {
       CB_CHECK(target_.has_fma());
       const Operand first = InRegister(left);
       const Operand second = InRegisterOrMemory(Input(instruction, 1));
-      return Emit(For(type, Inst::kIdVfmadd231ss, Inst::kIdVfmadd231sd), ResultFrom(Input(instruction, 2)), first, second);
+      return Emit(For(type, Inst::kIdVfmadd231ss, Inst::kIdVfmadd231sd), ResultFrom(Input(instruction, 2)), first,
+                  second);
     }
     default: break;
   }

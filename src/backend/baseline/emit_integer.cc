@@ -35,15 +35,23 @@ void CodeGenerator::EmitInteger(const Instruction& instruction) {
     case Op::kMul: return EmitMultiply(instruction);
     case Op::kAnd: {
       const Instruction& mask = function_[Input(instruction, 1)];
-      if (mask.op == Op::kConstant && !selection_.IsFolded(left) && (mask.immediate == 0xff || mask.immediate == 0xffff)) {
+      if (mask.op == Op::kConstant && !selection_.IsFolded(left) &&
+          (mask.immediate == 0xff || mask.immediate == 0xffff)) {
         return EmitExtension(Inst::kIdMovzx, instruction, mask.immediate == 0xff ? 1 : 2);
       }
       [[fallthrough]];
     }
-    case Op::kSub: case Op::kOr: case Op::kXor: return EmitTwoAddress(IntegerInstruction(instruction.op), instruction);
-    case Op::kMulHigh: case Op::kUnsignedMulHigh: return EmitMultiplyHigh(instruction);
-    case Op::kDiv: case Op::kRem: case Op::kUnsignedDiv: case Op::kUnsignedRem: return EmitDivide(instruction);
-    case Op::kMin: case Op::kMax: {
+    case Op::kSub:
+    case Op::kOr:
+    case Op::kXor: return EmitTwoAddress(IntegerInstruction(instruction.op), instruction);
+    case Op::kMulHigh:
+    case Op::kUnsignedMulHigh: return EmitMultiplyHigh(instruction);
+    case Op::kDiv:
+    case Op::kRem:
+    case Op::kUnsignedDiv:
+    case Op::kUnsignedRem: return EmitDivide(instruction);
+    case Op::kMin:
+    case Op::kMax: {
       const Operand right = InRegisterOrMemory(Input(instruction, 1));
       const Operand result = ResultFrom(left);
       Emit(Inst::kIdCmp, result, right);
@@ -57,7 +65,8 @@ void CodeGenerator::EmitInteger(const Instruction& instruction) {
       Emit(Inst::kIdNeg, negated);
       return Emit(Inst::kIdCmovns, result, negated);
     }
-    case Op::kCountLeadingZeros: case Op::kCountTrailingZeros: return EmitCountZeros(instruction);
+    case Op::kCountLeadingZeros:
+    case Op::kCountTrailingZeros: return EmitCountZeros(instruction);
     case Op::kCountOnes: {
       const Operand source = InRegisterOrMemory(left);
       return Emit(Inst::kIdPopcnt, Result(instruction), source);

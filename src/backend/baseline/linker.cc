@@ -177,12 +177,8 @@ class Linker {
         case Mark::Kind::kSymbolRelative:
           unit_.relocations.push_back({Relocation::Kind::kSymbolRelative, offset, mark.target, mark.addend});
           break;
-        case Mark::Kind::kLabel:
-          Refer(piece, offset, destinations_[mark.target], mark.addend);
-          break;
-        case Mark::Kind::kCallSite:
-          unit_.call_sites.push_back({offset, mark.target});
-          break;
+        case Mark::Kind::kLabel: Refer(piece, offset, destinations_[mark.target], mark.addend); break;
+        case Mark::Kind::kCallSite: unit_.call_sites.push_back({offset, mark.target}); break;
       }
     }
   }

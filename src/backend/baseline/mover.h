@@ -34,7 +34,8 @@ struct Move {
 
 class Mover {
  public:
-  Mover(const Function& function, const Frame& frame, CodeBuffer& code) : function_(function), frame_(frame), code_(code) {}
+  Mover(const Function& function, const Frame& frame, CodeBuffer& code)
+      : function_(function), frame_(frame), code_(code) {}
 
   // A move into or out of a register touches no other register. Making a zero changes the flags.
   void Emit(const Move& move) { Emit(move, kScratch); }

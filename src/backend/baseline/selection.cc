@@ -38,20 +38,20 @@ void Selection::Survey(Value value) {
     ++facts_[Index(operand)].use_count;
     facts_[Index(operand)].needs_zero_upper_half |= reads_all_bits;
   }
-  if (HasAddress(instruction.op) && operands[2] != Value::kNone) facts_[Index(operands[2])].needs_zero_upper_half = true;
+  if (HasAddress(instruction.op) && operands[2] != Value::kNone)
+    facts_[Index(operands[2])].needs_zero_upper_half = true;
   switch (instruction.op) {
     case Op::kStackBuffer:
       buffer_size_ = std::max<uint32_t>(buffer_size_, AlignUp(instruction.immediate, sizeof(uint64_t)));
       [[fallthrough]];
-    case Op::kFramePointer:
-      needs_frame_ = true;
-      [[fallthrough]];
-    case Op::kConstant: case Op::kSymbol: case Op::kThread: case Op::kCage: case Op::kStackPointer:
-      facts_[Index(value)].form = Form::kImplicit;
-      break;
-    case Op::kBranch: case Op::kSelect:
-      ++facts_[Index(operands[0])].condition_use_count;
-      break;
+    case Op::kFramePointer: needs_frame_ = true; [[fallthrough]];
+    case Op::kConstant:
+    case Op::kSymbol:
+    case Op::kThread:
+    case Op::kCage:
+    case Op::kStackPointer: facts_[Index(value)].form = Form::kImplicit; break;
+    case Op::kBranch:
+    case Op::kSelect: ++facts_[Index(operands[0])].condition_use_count; break;
     case Op::kPhi:
       for (Value operand : operands) {
         if (facts_[Index(operand)].phi_user == Value::kNone) facts_[Index(operand)].phi_user = value;
@@ -62,18 +62,16 @@ void Selection::Survey(Value value) {
         facts_[Index(operands[0])].wanted_register = ResultRegister(function_.result_type);
       }
       break;
-    case Op::kCall:
-      NoteCall(instruction);
-      break;
-    default:
-      break;
+    case Op::kCall: NoteCall(instruction); break;
+    default: break;
   }
 }
 
 void Selection::NoteCall(const Instruction& call) {
   needs_frame_ = true;
   auto want = [this](Value value, Reg reg) {
-    if (value != Value::kNone && facts_[Index(value)].wanted_register == kNoReg) facts_[Index(value)].wanted_register = reg;
+    if (value != Value::kNone && facts_[Index(value)].wanted_register == kNoReg)
+      facts_[Index(value)].wanted_register = reg;
   };
   const auto operands = function_.operands(call);
   want(operands[0], kRax);
@@ -155,30 +153,30 @@ void Selection::Fold(Value value) {
   const auto operands = function_.operands(instruction);
   ValueFacts& facts = facts_[Index(value)];
   switch (instruction.op) {
-    case Op::kCompare: case Op::kAddOverflows: case Op::kSubOverflows: case Op::kMulOverflows:
+    case Op::kCompare:
+    case Op::kAddOverflows:
+    case Op::kSubOverflows:
+    case Op::kMulOverflows:
       if (facts.use_count == facts.condition_use_count) {
         facts.form = Form::kFolded;
       } else {
         FoldIntoCompare(value);
       }
       break;
-    case Op::kBranch: case Op::kSelect:
-      FoldCondition(operands[0], value);
-      break;
-    case Op::kAdd: case Op::kMul: case Op::kAnd: case Op::kOr: case Op::kXor:
+    case Op::kBranch:
+    case Op::kSelect: FoldCondition(operands[0], value); break;
+    case Op::kAdd:
+    case Op::kMul:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
       if (!FoldLoad(operands[1], value)) FoldLoad(operands[0], value);
       break;
-    case Op::kSub:
-      FoldLoad(operands[1], value);
-      break;
-    case Op::kSignExtend: case Op::kZeroExtend:
-      FoldLoad(operands[0], value);
-      break;
-    case Op::kStore:
-      FoldUpdate(instruction);
-      break;
-    default:
-      break;
+    case Op::kSub: FoldLoad(operands[1], value); break;
+    case Op::kSignExtend:
+    case Op::kZeroExtend: FoldLoad(operands[0], value); break;
+    case Op::kStore: FoldUpdate(instruction); break;
+    default: break;
   }
 }
 

@@ -23,7 +23,8 @@
 namespace coldbrew::backend::optimizing {
 namespace {
 
-// The last pass over machine code: names return addresses after their sites, and moves cold blocks to their own section.
+// The last pass over machine code: names return addresses after their sites, and moves cold blocks to their own
+// section.
 class FinishUnit : public llvm::MachineFunctionPass {
  public:
   FinishUnit() : MachineFunctionPass(id_) {}
@@ -71,9 +72,10 @@ class FinishUnit : public llvm::MachineFunctionPass {
     if (!any) return;
     function.RenumberBlocks();
     function.setBBSectionsType(llvm::BasicBlockSection::Preset);
-    llvm::sortBasicBlocksAndUpdateBranches(function, [](const llvm::MachineBasicBlock& a, const llvm::MachineBasicBlock& b) {
-      return a.getSectionID().Type < b.getSectionID().Type;
-    });
+    llvm::sortBasicBlocksAndUpdateBranches(function,
+                                           [](const llvm::MachineBasicBlock& a, const llvm::MachineBasicBlock& b) {
+                                             return a.getSectionID().Type < b.getSectionID().Type;
+                                           });
   }
 };
 
@@ -130,7 +132,8 @@ struct Compiler::Pipeline {
   void Optimize(llvm::Function& function, const char* pipeline) {
     auto [passes, is_new] = optimizers.try_emplace(pipeline);
     if (is_new) {
-      if (llvm::Error error = builder.parsePassPipeline(passes->second, pipeline)) Fatal("LLVM: {}", llvm::toString(std::move(error)));
+      if (llvm::Error error = builder.parsePassPipeline(passes->second, pipeline))
+        Fatal("LLVM: {}", llvm::toString(std::move(error)));
     }
     passes->second.run(function, function_analyses);
     loop_analyses.clear();

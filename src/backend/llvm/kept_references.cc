@@ -40,10 +40,12 @@ std::vector<KeptReference> FindKeptReferences(const Function& function) {
       if (is_new) done = {stretch.reference, stretch.block, defines ? Index(stretch.reference) + 1 : block.begin};
       for (; done.end < stretch.end; ++done.end) {
         const Instruction& instruction = function.instructions[done.end];
-        if (instruction.op == Op::kCall && instruction.effects == Effects::kAny) kept.push_back({Value{done.end}, stretch.reference});
+        if (instruction.op == Op::kCall && instruction.effects == Effects::kAny)
+          kept.push_back({Value{done.end}, stretch.reference});
       }
       if (!is_new || defines) continue;
-      for (BlockId from : function.predecessors(block)) pending.push_back({stretch.reference, from, function[from].end});
+      for (BlockId from : function.predecessors(block))
+        pending.push_back({stretch.reference, from, function[from].end});
     }
   }
   std::sort(kept.begin(), kept.end());

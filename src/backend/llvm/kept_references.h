@@ -1,5 +1,6 @@
 // LLVM may reduce an array's reference to a pointer outside the array, such as the base of a[i - 100000], and the
-// collector would not see that. So after each call that may collect, the references that are yet to be indexed get a use.
+// collector would not see that. So after each call that may collect, the references that are yet to be indexed get a
+// use.
 #pragma once
 #include <vector>
 

@@ -40,7 +40,8 @@ class ObjectReader {
     for (const Elf64_Shdr& section : sections_) {
       if (section.sh_type != SHT_RELA || offsets_[section.sh_info] == kNotPlaced) continue;
       for (const Elf64_Rela& relocation : Contents<Elf64_Rela>(section)) {
-        if (Result<> done = Relocate(offsets_[section.sh_info], relocation); !done) return std::unexpected(done.error());
+        if (Result<> done = Relocate(offsets_[section.sh_info], relocation); !done)
+          return std::unexpected(done.error());
       }
     }
     for (const Elf64_Sym& symbol : symbols_) {
@@ -89,7 +90,8 @@ class ObjectReader {
     const uint32_t type = ELF64_R_TYPE(relocation.r_info);
     const bool is_relative = type == R_X86_64_PC32 || type == R_X86_64_PLT32;
     // The upper half of a 64-bit field stays zero.
-    const bool is_absolute = type == R_X86_64_32 || type == R_X86_64_32S || (type == R_X86_64_64 && relocation.r_addend >= 0);
+    const bool is_absolute =
+        type == R_X86_64_32 || type == R_X86_64_32S || (type == R_X86_64_64 && relocation.r_addend >= 0);
     const int32_t addend = relocation.r_addend;
     if (symbol.st_shndx != SHN_UNDEF && is_relative) {
       const uint32_t target = OffsetOf(symbol);
@@ -104,7 +106,8 @@ class ObjectReader {
     if (symbol.st_shndx != SHN_UNDEF || !number || !(NameOf(symbol)[0] == kCalleePrefix ? is_relative : is_absolute)) {
       return Fail("LLVM's code needs '{}' with relocation type {}, which a unit cannot have", NameOf(symbol), type);
     }
-    unit_.relocations.push_back({is_relative ? Relocation::Kind::kSymbolRelative : Relocation::Kind::kSymbolValue, field, *number, addend});
+    unit_.relocations.push_back(
+        {is_relative ? Relocation::Kind::kSymbolRelative : Relocation::Kind::kSymbolValue, field, *number, addend});
     return {};
   }
 

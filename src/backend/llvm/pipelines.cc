@@ -10,11 +10,12 @@ namespace {
 // None of these may bring in a call to the C library, as loop-idiom and memcpyopt would.
 constexpr char kStraight[] = CB_CLEAN_UP;
 constexpr char kLoops[] = CB_CLEAN_UP "," CB_HOIST;
-constexpr char kTightLoops[] = CB_CLEAN_UP "," CB_HOIST "," CB_COMBINE
-                               ",loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,"
-                               "loop-mssa(licm<allowspeculation>)," CB_COMBINE
-                               ",simplifycfg,loop(loop-rotate),loop-vectorize,loop-unroll<O2>," CB_COMBINE
-                               ",loop-mssa(licm<allowspeculation>),simplifycfg";
+constexpr char kTightLoops[] =
+    CB_CLEAN_UP "," CB_HOIST "," CB_COMBINE
+                ",loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,"
+                "loop-mssa(licm<allowspeculation>)," CB_COMBINE
+                ",simplifycfg,loop(loop-rotate),loop-vectorize,loop-unroll<O2>," CB_COMBINE
+                ",loop-mssa(licm<allowspeculation>),simplifycfg";
 
 constexpr const char* kOptions[] = {"coldbrew"};
 
@@ -22,7 +23,8 @@ constexpr const char* kOptions[] = {"coldbrew"};
 bool IsTightLoop(const lir::Function& function, size_t header) {
   for (size_t id = header; id < function.blocks.size(); ++id) {
     const lir::Block& block = function.blocks[id];
-    if (block.cold || (id != header && block.loop_depth - block.loop_header < function.blocks[header].loop_depth)) break;
+    if (block.cold || (id != header && block.loop_depth - block.loop_header < function.blocks[header].loop_depth))
+      break;
     if (id != header && block.loop_header) return false;
     for (uint32_t at = block.begin; at < block.end; ++at) {
       const lir::Instruction& instruction = function.instructions[at];

@@ -24,8 +24,10 @@ constexpr double kHotWeight = 1 << 24;
 
 Predicate PredicateFor(Condition condition, Type type) {
   using enum llvm::CmpInst::Predicate;
-  static constexpr Predicate kIntegers[] = {ICMP_EQ, ICMP_NE, ICMP_SLT, ICMP_SGE, ICMP_SGT, ICMP_SLE, ICMP_ULT, ICMP_UGE, ICMP_UGT, ICMP_ULE};
-  static constexpr Predicate kFloats[] = {FCMP_OEQ, FCMP_UNE, FCMP_OLT, FCMP_OGE, FCMP_OGT, FCMP_OLE, FCMP_ULT, FCMP_UGE, FCMP_UGT, FCMP_ULE};
+  static constexpr Predicate kIntegers[] = {ICMP_EQ,  ICMP_NE,  ICMP_SLT, ICMP_SGE, ICMP_SGT,
+                                            ICMP_SLE, ICMP_ULT, ICMP_UGE, ICMP_UGT, ICMP_ULE};
+  static constexpr Predicate kFloats[] = {FCMP_OEQ, FCMP_UNE, FCMP_OLT, FCMP_OGE, FCMP_OGT,
+                                          FCMP_OLE, FCMP_ULT, FCMP_UGE, FCMP_UGT, FCMP_ULE};
   return (IsFloat(type) ? kFloats : kIntegers)[static_cast<int>(condition)];
 }
 
@@ -75,7 +77,9 @@ class Translator {
   // References cross calls zero-extended.
   llvm::Type* PassedType(Type type) { return TypeFor(type == Type::kRef ? Type::kI64 : type); }
   llvm::Value* Pass(Value value) { return ir_.CreateZExt(Get(value), PassedType(function_[value].type)); }
-  llvm::Value* Receive(llvm::Value* value, Type type) { return ir_.CreateTrunc(value, TypeFor(type), "", /*IsNUW=*/true); }
+  llvm::Value* Receive(llvm::Value* value, Type type) {
+    return ir_.CreateTrunc(value, TypeFor(type), "", /*IsNUW=*/true);
+  }
 
   // Tests are kept as i1, and addresses as pointers, until a user wants a number.
   llvm::Value* Get(Value value) {
@@ -109,7 +113,8 @@ class Translator {
 
   llvm::Value* ReadRegister(const char* name) {
     llvm::MDNode* node = llvm::MDNode::get(context_, metadata_.createString(name));
-    return ir_.CreateIntrinsic(Intrinsic::read_register, {ir_.getInt64Ty()}, {llvm::MetadataAsValue::get(context_, node)});
+    return ir_.CreateIntrinsic(Intrinsic::read_register, {ir_.getInt64Ty()},
+                               {llvm::MetadataAsValue::get(context_, node)});
   }
 
   void EmitEntry(llvm::Function& result) {
@@ -124,7 +129,8 @@ class Translator {
     cage_ = ir_.CreateIntToPtr(ReadRegister("r14"), ir_.getPtrTy());
     thread_ = ir_.CreateIntToPtr(ReadRegister("r15"), ir_.getPtrTy());
     alias_root_ = metadata_.createTBAARoot("classes");
-    invariant_scope_ = llvm::MDNode::get(context_, metadata_.createAliasScope("invariant", metadata_.createAliasScopeDomain("memory")));
+    invariant_scope_ = llvm::MDNode::get(
+        context_, metadata_.createAliasScope("invariant", metadata_.createAliasScopeDomain("memory")));
     for (uint32_t at = 0; at < function_.blocks[0].begin; ++at) values_[at] = Leaf(function_.instructions[at], result);
   }
 
@@ -135,7 +141,8 @@ class Translator {
       case Op::kCage: return cage_;
       case Op::kSymbol: return ir_.CreatePtrToInt(AbsoluteSymbol(kValuePrefix, leaf.symbol, 32), ir_.getInt32Ty());
       default:
-        return ir_.CreateBitCast(Is64Bit(leaf.type) ? ir_.getInt64(leaf.immediate) : ir_.getInt32(leaf.immediate), TypeFor(leaf.type));
+        return ir_.CreateBitCast(Is64Bit(leaf.type) ? ir_.getInt64(leaf.immediate) : ir_.getInt32(leaf.immediate),
+                                 TypeFor(leaf.type));
     }
   }
 
@@ -175,8 +182,9 @@ class Translator {
       auto* phi = llvm::cast<llvm::PHINode>(values_[at]);
       const unsigned count = phi->getNumIncomingValues();
       const bool repeats = count != 0 && phi->getIncomingBlock(count - 1) == ir_.GetInsertBlock();
-      phi->addIncoming(repeats ? phi->getIncomingValue(count - 1) : Get(function_.operands(function_.instructions[at])[number]),
-                       ir_.GetInsertBlock());
+      phi->addIncoming(
+          repeats ? phi->getIncomingValue(count - 1) : Get(function_.operands(function_.instructions[at])[number]),
+          ir_.GetInsertBlock());
     }
   }
 
@@ -246,9 +254,11 @@ class Translator {
     }
     if (inputs.size() == 1) return EmitUnary(instruction.op, TypeFor(instruction.type), inputs[0]);
     if (instruction.op == Op::kSelect) return ir_.CreateSelect(inputs[0], inputs[1], inputs[2]);
-    if (instruction.op == Op::kFusedMultiplyAdd) return ir_.CreateIntrinsic(Intrinsic::fma, {inputs[0]->getType()}, inputs);
+    if (instruction.op == Op::kFusedMultiplyAdd)
+      return ir_.CreateIntrinsic(Intrinsic::fma, {inputs[0]->getType()}, inputs);
     const Type type = function_[operands[0]].type;
-    if (instruction.op == Op::kCompare) return ir_.CreateCmp(PredicateFor(instruction.condition, type), inputs[0], inputs[1]);
+    if (instruction.op == Op::kCompare)
+      return ir_.CreateCmp(PredicateFor(instruction.condition, type), inputs[0], inputs[1]);
     if (IsShift(instruction.op)) return EmitShift(instruction.op, inputs[0], inputs[1]);
     return EmitBinary(instruction.op, IsFloat(type), inputs[0], inputs[1]);
   }
@@ -258,7 +268,8 @@ class Translator {
     switch (op) {
       case Op::kNegate: return is_float ? ir_.CreateFNeg(x) : ir_.CreateNeg(x);
       case Op::kAbs:
-        return is_float ? ir_.CreateUnaryIntrinsic(Intrinsic::fabs, x) : ir_.CreateBinaryIntrinsic(Intrinsic::abs, x, ir_.getFalse());
+        return is_float ? ir_.CreateUnaryIntrinsic(Intrinsic::fabs, x)
+                        : ir_.CreateBinaryIntrinsic(Intrinsic::abs, x, ir_.getFalse());
       case Op::kCountLeadingZeros: return ir_.CreateBinaryIntrinsic(Intrinsic::ctlz, x, ir_.getFalse());
       case Op::kCountTrailingZeros: return ir_.CreateBinaryIntrinsic(Intrinsic::cttz, x, ir_.getFalse());
       case Op::kCountOnes: return ir_.CreateUnaryIntrinsic(Intrinsic::ctpop, x);
@@ -328,7 +339,9 @@ class Translator {
 
   llvm::Value* EmitAddress(const Instruction& access) {
     const auto operands = function_.operands(access);
-    llvm::Value* address = access.base == Base::kCage ? cage_ : access.base == Base::kThread ? thread_ : GetPointer(operands[0]);
+    llvm::Value* address = access.base == Base::kCage     ? cage_
+                           : access.base == Base::kThread ? thread_
+                                                          : GetPointer(operands[0]);
     // Only within an object is it certain that no step wraps around.
     const auto flags = operands[1] != Value::kNone ? llvm::GEPNoWrapFlags::inBounds() : llvm::GEPNoWrapFlags::none();
     auto add = [&](llvm::Value* count, int scale_log2) {
@@ -375,7 +388,8 @@ class Translator {
     } else if (access.op == Op::kStore) {
       emitted = ir_.Insert(new llvm::StoreInst(operand, address, is_volatile, alignment, ordering));
     } else if (access.op == Op::kCompareAndSwap) {
-      emitted = ir_.CreateAtomicCmpXchg(address, operand, ir_.CreateTrunc(Get(data[1]), type), alignment, ordering, ordering);
+      emitted =
+          ir_.CreateAtomicCmpXchg(address, operand, ir_.CreateTrunc(Get(data[1]), type), alignment, ordering, ordering);
     } else {
       const auto operation = access.op == Op::kExchange ? llvm::AtomicRMWInst::Xchg : llvm::AtomicRMWInst::Add;
       emitted = ir_.CreateAtomicRMW(operation, address, operand, alignment, ordering);
@@ -428,7 +442,7 @@ class Translator {
     }
     if (call.site() != kNoSite) {
       // The one kind of free-form metadata that code generation carries through to the machine instruction.
-      emitted->setMetadata(llvm::LLVMContext::MD_heapallocsite,
+      emitted->setMetadata("heapallocsite",
                            llvm::MDNode::get(context_, metadata_.createConstant(ir_.getInt32(call.site()))));
     }
     // Merging would lose a site, or lend one to a call that has none.
@@ -455,6 +469,8 @@ class Translator {
 
 }  // namespace
 
-llvm::Function& Translate(const lir::Function& function, llvm::Module& module) { return Translator(function, module).Run(); }
+llvm::Function& Translate(const lir::Function& function, llvm::Module& module) {
+  return Translator(function, module).Run();
+}
 
 }  // namespace coldbrew::backend::optimizing

@@ -16,21 +16,24 @@ class ProgramBuilder {
       for (Type type : program_.variables) phis_.back().push_back(builder_.Phi(blocks_.back(), type));
     }
     for (uint32_t i = 0; i < program_.variables.size(); ++i) {
-      variables_.push_back(i < program_.parameter_count ? builder_.Parameter(i) : builder_.Constant(program_.variables[i], 0));
+      variables_.push_back(i < program_.parameter_count ? builder_.Parameter(i)
+                                                        : builder_.Constant(program_.variables[i], 0));
     }
     buffer_ = builder_.StackBuffer(kBufferSize);
     FeedPhis(BlockId::kEntry);
     const BlockId entry = builder_.current_block();
     for (uint32_t id = 0; id < blocks_.size(); ++id) EmitBlock(id);
     builder_.SetBlock(entry);
-    for (uint32_t at = 0; uses_buffer_ && at < kBufferSize; at += 8) builder_.Store(Address::At(buffer_, at), builder_.I64(0));
+    for (uint32_t at = 0; uses_buffer_ && at < kBufferSize; at += 8)
+      builder_.Store(Address::At(buffer_, at), builder_.I64(0));
     builder_.Jump(blocks_[0]);
     return std::move(builder_).Finish();
   }
 
  private:
   void FeedPhis(BlockId target) {
-    for (size_t i = 0; i < variables_.size(); ++i) builder_.AddPhiInput(phis_[Index(target)][i], builder_.current_block(), variables_[i]);
+    for (size_t i = 0; i < variables_.size(); ++i)
+      builder_.AddPhiInput(phis_[Index(target)][i], builder_.current_block(), variables_[i]);
   }
 
   void EmitBlock(uint32_t id) {
@@ -49,7 +52,8 @@ class ProgramBuilder {
     }
     switch (block.terminator.what.op) {
       case Op::kJump: return builder_.Jump(edges[0].target);
-      case Op::kBranch: return builder_.Branch(operand, edges[0].target, edges[1].target, edges[0].weight, edges[1].weight);
+      case Op::kBranch:
+        return builder_.Branch(operand, edges[0].target, edges[1].target, edges[0].weight, edges[1].weight);
       case Op::kSwitch: return builder_.Switch(operand, edges[0], std::span(edges).subspan(1));
       default: return builder_.Return(operand);
     }
@@ -111,7 +115,9 @@ class ProgramBuilder {
       case Op::kCompare: return builder_.Compare(what.condition, in[0], in[1]);
       case Op::kSelect: return builder_.Select(in[0], in[1], in[2]);
       case Op::kFusedMultiplyAdd: return builder_.FusedMultiplyAdd(in[0], in[1], in[2]);
-      case kZeroIfNan: return builder_.Select(builder_.Compare(Condition::kEqual, in[0], in[0]), in[0], builder_.Constant(what.type, 0));
+      case kZeroIfNan:
+        return builder_.Select(builder_.Compare(Condition::kEqual, in[0], in[0]), in[0],
+                               builder_.Constant(what.type, 0));
       case Op::kFence: builder_.Fence(what.order); return Value::kNone;
       case Op::kSpinHint: builder_.SpinHint(); return Value::kNone;
       case Op::kKeepAlive: builder_.KeepAlive(in[0]); return Value::kNone;

@@ -14,7 +14,7 @@ using enum Op;
 
 template <typename T>
 bool Holds(Condition condition, T a, T b) {
-  const bool results[] = {a == b, a != b, a < b, a >= b, a > b, a <= b};
+  const bool results[] = {a == b, a != b, a<b, a >= b, a> b, a <= b};
   if (condition < Condition::kBelow) return results[static_cast<int>(condition)];
   const auto ordered = static_cast<Condition>(static_cast<int>(condition) - 4);
   if constexpr (std::is_floating_point_v<T>) {
@@ -64,9 +64,12 @@ uint64_t OnIntegers(const Instruction& what, uint64_t left, uint64_t right) {
     case kSignExtend8: return static_cast<int8_t>(a);
     case kSignExtend16: return static_cast<int16_t>(a);
     case kSignExtend: return int64_t{a};
-    case kZeroExtend: case kTruncate: case kBitcast: return x;
+    case kZeroExtend:
+    case kTruncate:
+    case kBitcast: return x;
     case kIntToFloat:
-      return what.type == Type::kF64 ? std::bit_cast<uint64_t>(static_cast<double>(a)) : std::bit_cast<uint32_t>(static_cast<float>(a));
+      return what.type == Type::kF64 ? std::bit_cast<uint64_t>(static_cast<double>(a))
+                                     : std::bit_cast<uint32_t>(static_cast<float>(a));
     default: Fatal("no integer operation {}", static_cast<int>(what.op));
   }
 }
@@ -99,7 +102,9 @@ uint64_t OnFloats(const Instruction& what, Bits x, Bits y, Bits z) {
     case kRoundToEven: return bits(std::nearbyint(a));
     case kFusedMultiplyAdd: return bits(std::fma(a, b, std::bit_cast<Float>(z)));
     case kFloatToInt: return what.type == Type::kI64 ? Saturate<int64_t>(a) : Saturate<int32_t>(a);
-    case kFloatToFloat: return what.type == Type::kF64 ? std::bit_cast<uint64_t>(double{a}) : std::bit_cast<uint32_t>(static_cast<float>(a));
+    case kFloatToFloat:
+      return what.type == Type::kF64 ? std::bit_cast<uint64_t>(double{a})
+                                     : std::bit_cast<uint32_t>(static_cast<float>(a));
     case kBitcast: return x;
     case kZeroIfNan: return a == a ? x : 0;
     default: Fatal("no float operation {}", static_cast<int>(what.op));
@@ -140,7 +145,10 @@ class Evaluator {
     const uint64_t offset = in[0] + 8 * in[1] + (in[2] << what.scale_log2) + symbol + what.immediate;
     if (what.op == kAddressOf || offset == kCalleeSlot) return offset;
     const bool in_buffer = what.base == Base::kPointer && node.inputs[0].what.type == Type::kVoid;
-    uint8_t* address = (in_buffer ? buffer_ : what.base == Base::kThread ? outcome_.thread.data() : outcome_.cage.data()) + offset;
+    uint8_t* address = (in_buffer                    ? buffer_
+                        : what.base == Base::kThread ? outcome_.thread.data()
+                                                     : outcome_.cage.data()) +
+                       offset;
     const Type type = what.op == kStore ? node.inputs[3].what.type : what.type;
     const size_t size = what.width == Width::kFull ? (Is64Bit(type) ? 8 : 4) : what.width >= Width::kI16 ? 2 : 1;
     uint64_t old = 0;
@@ -163,8 +171,13 @@ class Evaluator {
       case kConstant: return what.immediate;
       case kSymbol: return program_.symbols[Index(what.symbol)];
       case kSelect: return in[0] != 0 ? in[1] : in[2];
-      case kCage: case kFence: case kSpinHint: case kKeepAlive: return 0;
-      case kCall: return SimulateCall(program_.sites[what.site()], std::span(in).subspan(1, node.inputs.size() - 1), outcome_.cage.data());
+      case kCage:
+      case kFence:
+      case kSpinHint:
+      case kKeepAlive: return 0;
+      case kCall:
+        return SimulateCall(program_.sites[what.site()], std::span(in).subspan(1, node.inputs.size() - 1),
+                            outcome_.cage.data());
       default: break;
     }
     switch (node.inputs[0].what.type) {

@@ -119,7 +119,9 @@ std::vector<uint64_t*> PlacesOf(std::span<const Type> types, Registers& register
   uint32_t integers = 0, floats = 0, slots = 0;
   for (Type type : types) {
     const bool fits = IsFloat(type) ? floats < std::size(registers.floats) : integers < std::size(registers.integers);
-    places.push_back(!fits ? &registers.stack[slots++] : IsFloat(type) ? &registers.floats[floats++] : &registers.integers[integers++]);
+    places.push_back(!fits           ? &registers.stack[slots++]
+                     : IsFloat(type) ? &registers.floats[floats++]
+                                     : &registers.integers[integers++]);
   }
   return places;
 }
@@ -135,10 +137,12 @@ uint64_t Receive(uint64_t bits, Type type) { return type == Type::kRef ? bits : 
   CB_CHECK(reinterpret_cast<uintptr_t>(frame) % x86_64::kStackAlignment == 0);
   // The unit's own frame must lead back into TestEnter.
   const uint64_t outer_return = reinterpret_cast<const uint64_t*>(frame[0])[1];
-  CB_CHECK(outer_return > reinterpret_cast<uint64_t>(&TestEnter) && outer_return < reinterpret_cast<uint64_t>(&TestCallee));
+  CB_CHECK(outer_return > reinterpret_cast<uint64_t>(&TestEnter) &&
+           outer_return < reinterpret_cast<uint64_t>(&TestCallee));
   const auto& sites = running->unit.call_sites;
   const auto site = std::find_if(sites.begin(), sites.end(), [&](const CallSite& each) {
-    return running->cage + running->placement.CageOffset(running->unit, each.return_offset) == reinterpret_cast<uint8_t*>(frame[1]);
+    return running->cage + running->placement.CageOffset(running->unit, each.return_offset) ==
+           reinterpret_cast<uint8_t*>(frame[1]);
   });
   CB_CHECK(site != sites.end());
 
@@ -167,7 +171,8 @@ Outcome Execute(const Program& program, const CompiledUnit& unit, const Input& i
 
   uint64_t stack[kStackSlots];
   Registers registers{.stack = stack};
-  const std::vector<uint64_t*> places = PlacesOf(std::span(program.variables).first(program.parameter_count), registers);
+  const std::vector<uint64_t*> places =
+      PlacesOf(std::span(program.variables).first(program.parameter_count), registers);
   for (size_t i = 0; i < places.size(); ++i) *places[i] = Send(input.arguments[i], program.variables[i]);
   const Running now = {program, unit, placement, cage};
   running = &now;

@@ -22,7 +22,9 @@ class Random {
   uint32_t Below(uint32_t limit) { return Bits() % limit; }
   bool OneIn(uint32_t count) { return Below(count) == 0; }
   template <typename T>
-  T Among(std::initializer_list<T> choices) { return choices.begin()[Below(choices.size())]; }
+  T Among(std::initializer_list<T> choices) {
+    return choices.begin()[Below(choices.size())];
+  }
 
   uint64_t Number(Type type) {
     if (IsFloat(type)) {
@@ -35,7 +37,8 @@ class Random {
     const uint64_t power = uint64_t{1} << Below(Is64Bit(type) ? 64 : 32);
     const uint64_t sign = uint64_t{1} << (Is64Bit(type) ? 63 : 31);
     return Cut(Among<uint64_t>({0, 1, UINT64_MAX, 0xff, 0xffff, sign, sign - 1, power, -power, power - 1, Below(20),
-                                -uint64_t{Below(20)}, Below(300), Bits(), Bits()}), type);
+                                -uint64_t{Below(20)}, Below(300), Bits(), Bits()}),
+               type);
   }
 
  private:
@@ -72,7 +75,9 @@ class Generator {
  private:
   Type AnyType() { return random_.Among({kI32, kI32, kI32, kI64, kI64, kRef, kF32, kF64}); }
   Type IntegerType() { return random_.Among({kI32, kI64}); }
-  Node Variable(uint32_t number) { return {{.op = Op::kParameter, .type = program_.variables[number], .immediate = number}}; }
+  Node Variable(uint32_t number) {
+    return {{.op = Op::kParameter, .type = program_.variables[number], .immediate = number}};
+  }
   Symbol NewSymbol(uint32_t value) {
     program_.symbols.push_back(value);
     return static_cast<Symbol>(program_.symbols.size() - 1);
@@ -96,16 +101,20 @@ class Generator {
     return Constant(type, random_.Number(type));
   }
 
-  Node Small(Type type, int depth, int64_t mask) { return Make(Op::kAnd, type, {Expression(type, depth), Constant(type, mask)}); }
+  Node Small(Type type, int depth, int64_t mask) {
+    return Make(Op::kAnd, type, {Expression(type, depth), Constant(type, mask)});
+  }
 
   Node Memory(Op op, Type type, int depth) {
     const uint32_t region = op == Op::kLoad ? random_.Below(kRegionCount) : 1 + random_.Below(kRegionCount - 1);
     Node node{{.op = op, .type = op == Op::kStore ? kVoid : type}, std::vector<Node>(kAddressOperands)};
     Instruction& what = node.what;
-    if (type == kI32 && random_.OneIn(2)) what.width = random_.Among({Width::kI8, Width::kU8, Width::kI16, Width::kU16});
+    if (type == kI32 && random_.OneIn(2))
+      what.width = random_.Among({Width::kI8, Width::kU8, Width::kI16, Width::kU16});
     const uint32_t size_log2 = what.width == Width::kFull ? 2 + Is64Bit(type) : what.width >= Width::kI16;
     if (random_.OneIn(5)) {
-      what.order = random_.Among({Order::kRelaxed, Order::kVolatile, op == Op::kLoad ? Order::kAcquire : Order::kRelease});
+      what.order =
+          random_.Among({Order::kRelaxed, Order::kVolatile, op == Op::kLoad ? Order::kAcquire : Order::kRelease});
     }
     if (random_.OneIn(10)) {
       what.base = Base::kPointer;
@@ -117,7 +126,8 @@ class Generator {
     what.alias = random_.OneIn(4) ? kAnyAlias : 1 + region;
     what.immediate = region * kRegionSize + (random_.Below(8) << size_log2);
     if (what.base == Base::kPointer) {
-      node.inputs[0] = random_.OneIn(2) ? Make(Op::kCage, kI64, {}) : Make(Op::kAddressOf, kI64, {{}, Reference(depth), {}});
+      node.inputs[0] =
+          random_.OneIn(2) ? Make(Op::kCage, kI64, {}) : Make(Op::kAddressOf, kI64, {{}, Reference(depth), {}});
     } else if (what.base == Base::kCage && !random_.OneIn(4)) {
       node.inputs[1] = Reference(depth);
     }
@@ -146,9 +156,10 @@ class Generator {
     node.what.symbol = NewSymbol(kCalleeOffset);
     Signature signature{type, node.what.effects, node.what.call_kind == CallKind::kIndirect && random_.OneIn(2), {}};
     if (node.what.call_kind == CallKind::kIndirect) {
-      node.inputs[0] = random_.OneIn(2) ? Node{{.op = Op::kSymbol, .type = kI32, .symbol = node.what.symbol}}
-                                        : Node{{.op = Op::kLoad, .type = kI64, .base = Base::kThread, .immediate = kCalleeSlot},
-                                               std::vector<Node>(kAddressOperands)};
+      node.inputs[0] = random_.OneIn(2)
+                           ? Node{{.op = Op::kSymbol, .type = kI32, .symbol = node.what.symbol}}
+                           : Node{{.op = Op::kLoad, .type = kI64, .base = Base::kThread, .immediate = kCalleeSlot},
+                                  std::vector<Node>(kAddressOperands)};
     }
     if (signature.has_hidden) node.inputs[1] = Leaf(kRef);
     for (uint32_t count = random_.Below(random_.Among({3u, 6u, 26u})); count > 0; --count) {
@@ -165,10 +176,12 @@ class Generator {
     const auto condition = static_cast<Condition>(random_.Below(random_.OneIn(2) ? 2 : 10));
     switch (depth < 0 ? 0 : random_.Below(8)) {
       case 0: return Expression(kI32, depth);
-      case 1: return Binary(random_.Among({Op::kAddOverflows, Op::kSubOverflows, Op::kMulOverflows}), IntegerType(), depth);
+      case 1:
+        return Binary(random_.Among({Op::kAddOverflows, Op::kSubOverflows, Op::kMulOverflows}), IntegerType(), depth);
       case 2: return Compare(condition, Small(kI32, depth, random_.Number(kI32)), Constant(kI32, 0));
       case 3: return Make(Op::kPhi, kI32, {Test(depth - 1), Constant(kI32, random_.Below(2)), Test(depth - 1)});
-      case 4: return Compare(condition, Expression(type, depth), Constant(type, random_.OneIn(2) ? 0 : random_.Number(type)));
+      case 4:
+        return Compare(condition, Expression(type, depth), Constant(type, random_.OneIn(2) ? 0 : random_.Number(type)));
       default: return Compare(condition, Expression(type, depth), Expression(type, depth));
     }
   }
@@ -204,7 +217,8 @@ class Generator {
   Node Arithmetic(Type type, int depth) {
     using enum Op;
     auto between = [&](Op first, Op last) {
-      return static_cast<Op>(static_cast<int>(first) + random_.Below(static_cast<int>(last) - static_cast<int>(first) + 1));
+      return static_cast<Op>(static_cast<int>(first) +
+                             random_.Below(static_cast<int>(last) - static_cast<int>(first) + 1));
     };
     if (random_.OneIn(4)) {
       const Op op = random_.OneIn(3) ? between(kNegate, kAbs)
@@ -223,9 +237,12 @@ class Generator {
     if (depth-- <= 0 || random_.OneIn(6)) return Leaf(type);
     if (random_.OneIn(2 * call_odds_)) return Call(type, depth);
     switch (random_.Below(type == kRef ? 5 : 12)) {
-      case 0: case 1: return Memory(Op::kLoad, type, depth);
+      case 0:
+      case 1: return Memory(Op::kLoad, type, depth);
       case 2: return Conversion(type, depth);
-      case 3: return Make(random_.Among({Op::kSelect, Op::kPhi}), type, {Test(depth), Expression(type, depth), Expression(type, depth)});
+      case 3:
+        return Make(random_.Among({Op::kSelect, Op::kPhi}), type,
+                    {Test(depth), Expression(type, depth), Expression(type, depth)});
       case 4: return IsFloat(type) || !random_.OneIn(3) ? Memory(Op::kLoad, type, 0) : Atomic(type, depth);
       case 5: return type == kI32 ? Test(depth) : Leaf(type);
       default: return Arithmetic(type, depth);
@@ -234,7 +251,8 @@ class Generator {
 
   Node Atomic(Type type, int depth) {
     Node node = Memory(random_.Among({Op::kCompareAndSwap, Op::kExchange, Op::kFetchAdd}), type, 0);
-    if (node.what.op == Op::kCompareAndSwap) node.inputs.push_back(random_.OneIn(2) ? Reloaded(node, type) : Leaf(type));
+    if (node.what.op == Op::kCompareAndSwap)
+      node.inputs.push_back(random_.OneIn(2) ? Reloaded(node, type) : Leaf(type));
     node.inputs.push_back(Expression(type, depth));
     return node;
   }
@@ -260,7 +278,8 @@ class Generator {
       case 2: {
         const Type type = IntegerType();
         Node update = Memory(Op::kStore, type, 0);
-        update.inputs.push_back(Make(random_.Among({Op::kAdd, Op::kOr, Op::kAnd, Op::kXor}), type, {Reloaded(update, type), Leaf(type)}));
+        update.inputs.push_back(
+            Make(random_.Among({Op::kAdd, Op::kOr, Op::kAnd, Op::kXor}), type, {Reloaded(update, type), Leaf(type)}));
         return update;
       }
       default: return Store(Expression(AnyType(), 2));
@@ -295,9 +314,11 @@ class Generator {
       block.edges = {forward(), edge_to(id + 1)};
     } else {
       const uint32_t lowest = random_.Among<uint32_t>({0, -5u, INT32_MAX - 8, 1u << 31});
-      block.terminator = Make(Op::kSwitch, kVoid, {Make(Op::kAdd, kI32, {Small(kI32, 1, 31), Constant(kI32, lowest - 1)})});
+      block.terminator =
+          Make(Op::kSwitch, kVoid, {Make(Op::kAdd, kI32, {Small(kI32, 1, 31), Constant(kI32, lowest - 1)})});
       block.edges = {edge_to(id + 1)};
-      for (uint32_t count = random_.Below(16), key = lowest; count > 0; --count, key += random_.Among({1, 1, 1, 2, 3, 40})) {
+      for (uint32_t count = random_.Below(16), key = lowest; count > 0;
+           --count, key += random_.Among({1, 1, 1, 2, 3, 40})) {
         block.edges.push_back(forward());
         block.edges.back().key = key;
       }
@@ -308,10 +329,13 @@ class Generator {
     const uint32_t ignore_odds = random_.Among({2u, 10u});
     for (uint32_t i = 0; i < fuel_; ++i) {
       if (random_.OneIn(ignore_odds)) continue;
-      block.statements.push_back({0, {{.op = Op::kStore, .base = Base::kThread, .immediate = kRegionSize + 8 * i}, {{}, {}, {}, Observable(Variable(i))}}});
+      block.statements.push_back({0,
+                                  {{.op = Op::kStore, .base = Base::kThread, .immediate = kRegionSize + 8 * i},
+                                   {{}, {}, {}, Observable(Variable(i))}}});
     }
     block.terminator = Make(Op::kReturn, kVoid, {});
-    if (program_.result_type != kVoid) block.terminator.inputs.push_back(Observable(Expression(program_.result_type, 1)));
+    if (program_.result_type != kVoid)
+      block.terminator.inputs.push_back(Observable(Expression(program_.result_type, 1)));
   }
 
   Random random_;

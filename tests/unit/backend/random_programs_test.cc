@@ -16,12 +16,14 @@ void CheckPrograms(Backend backend, uint64_t count) {
     const Function function = Build(program);
     const Result<> verified = Verify(function);
     ASSERT_TRUE(verified) << "seed " << seed << ": " << verified.error().message;
-    const Result<CompiledUnit> unit = backend == Backend::kBaseline ? CompileBaseline(function, target)
-                                                                    : CompileWithLlvm(function, target, DefaultPluginPath());
+    const Result<CompiledUnit> unit = backend == Backend::kBaseline
+                                          ? CompileBaseline(function, target)
+                                          : CompileWithLlvm(function, target, DefaultPluginPath());
     ASSERT_TRUE(unit) << "seed " << seed << ": " << unit.error().message;
     for (int i = 0; i < kInputsPerProgram; ++i) {
       const Input input = RandomInput(program, seed * kInputsPerProgram + i);
-      ASSERT_TRUE(Execute(program, *unit, input) == Evaluate(program, input)) << "seed " << seed << "\n" << Print(function);
+      ASSERT_TRUE(Execute(program, *unit, input) == Evaluate(program, input)) << "seed " << seed << "\n"
+                                                                              << Print(function);
     }
   }
 }
