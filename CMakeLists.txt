@@ -11,3 +11,4 @@ foreach(layer base classfile options heap runtime interpreter jni jdk profile im
     add_subdirectory(src/${layer})
   endif()
 endforeach()
+add_subdirectory(tests)

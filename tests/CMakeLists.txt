@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# RapidCheck needs exceptions and RTTI. Its templates compile several times faster unoptimised.
+add_library(test_support OBJECT EXCLUDE_FROM_ALL unit/main.cc)
+target_compile_options(test_support PUBLIC -fexceptions -frtti -O0)
+target_compile_definitions(test_support PUBLIC "COLDBREW_JAVA_HOME=\"${COLDBREW_JAVA_HOME}\"")
+target_include_directories(test_support PUBLIC unit)
+target_link_libraries(test_support PUBLIC GTest::gtest rapidcheck coldbrew_base)
+
+# Each folder of unit/ becomes FOLDER_tests, linked with the layer of that name and what its own CMakeLists.txt adds.
+add_custom_target(unit_tests)
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*/*.cc)
+list(TRANSFORM unit_sources REPLACE "/.*" "" OUTPUT_VARIABLE layers)
+list(REMOVE_DUPLICATES layers)
+foreach(layer ${layers})
+  file(GLOB sources unit/${layer}/*.cc)
+  add_executable(${layer}_tests EXCLUDE_FROM_ALL ${sources})
+  set_target_properties(${layer}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${layer}_tests PRIVATE test_support coldbrew_${layer})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/unit/${layer}/CMakeLists.txt)
+    add_subdirectory(unit/${layer})
+  endif()
+  add_dependencies(unit_tests ${layer}_tests)
+  add_test(NAME unit/${layer} COMMAND ${layer}_tests --gtest_brief=1)
+endforeach()
+
+add_test(NAME lit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-lit -D build=${PROJECT_BINARY_DIR})
+add_test(NAME java COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-java --build ${PROJECT_BINARY_DIR})
+set_tests_properties(lit java PROPERTIES RUN_SERIAL ON ENVIRONMENT JAVA_HOME=${COLDBREW_JAVA_HOME})

@@ -1,0 +1,10 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+int main(int argc, char** argv) {
+  // Properties see the same cases in every run, unless RC_PARAMS chooses another seed.
+  setenv("RC_PARAMS", "seed=1", /*replace=*/0);
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}
