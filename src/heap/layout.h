@@ -47,9 +47,10 @@ inline constexpr uint32_t kMirrorClassOffset = 8;
 inline constexpr uint32_t kMirrorSizeOffset = 12;
 inline constexpr uint32_t kMirrorStaticRefCountOffset = 16;
 
-// The first two fields of java.lang.ref.Reference. The referent is left out of the shape's references.
+// Fields of java.lang.ref.Reference. The referent is left out of the shape's references.
 inline constexpr uint32_t kReferentOffset = 8;
-inline constexpr uint32_t kDiscoveredOffset = 12;
+inline constexpr uint32_t kNextReferenceOffset = 16;
+inline constexpr uint32_t kDiscoveredOffset = 20;
 
 enum class MetaKind : uint8_t {
   kBytes = 1,

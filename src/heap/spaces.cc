@@ -65,7 +65,6 @@ uint32_t Spaces::TakeBlocks(Region& region, uint32_t count, BlockState state) {
 
 void Spaces::FreeBlocks(Region& region, uint32_t first, uint32_t count) {
   for (uint32_t block = first; block < first + count; ++block) blocks[block] = {BlockState::kFree, true, 0};
-  std::memset(cards() + (size_t{first} << (kBlockShift - kCardShift)), 0, size_t{count} << (kBlockShift - kCardShift));
   region.used_blocks -= count;
   region.lowest_free = std::min(region.lowest_free, first);
 }
