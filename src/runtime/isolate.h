@@ -36,6 +36,7 @@ struct Roots : Meta {
   Ref<Object> java_base;
   Ref<Object> out_of_memory;  // Thrown when there is no room to make a new one.
   Ref<Object> main_thread;
+  Ref<Object> main_group;
   Ref<Object> pending_references;
   Ref<MetaRefs<Object>> deferred_threads;    // Started as Java sees it; they get a real thread on first need.
   Ref<MetaRefs<Symbol>> boot_libraries;      // The JDK's libraries that boot classes asked for, in order.
@@ -104,7 +105,14 @@ class Isolate {
   void ForEachExtension(FunctionRef<void(IsolateExtension&)> visit);
 
   // Stops the world and collects.
-  Collection Collect(Thread& thread, Collection collection, size_t wanted_bytes = 0);
+  void Collect(Thread& thread, Collection collection);
+  // Collects as thoroughly as it takes to find room, and gives null if nothing does.
+  HeapObject* CollectAndAllocate(Thread& thread, size_t bytes);
+
+  // As -Xss gives it.
+  size_t default_stack_bytes() const;
+  // For a thread's identity hashes; never zero.
+  uint32_t NextHashSeed();
 
   // Tells the extensions, then ends the process.
   [[noreturn]] void Halt(Thread& thread, int status);
@@ -119,7 +127,11 @@ class Isolate {
 
   IsolateExtension* AddExtension(std::atomic<uint32_t>& id, IsolateExtension* (*make)(Isolate&));
 
+  Collection CollectStopped(Collection collection, size_t wanted_bytes);
+  void AfterCollection(Thread& thread);
+
   const LaunchOptions& options_;
+  std::atomic<uint32_t> hash_seeds_ = 0;
   std::unique_ptr<Heap> heap_;
   std::unique_ptr<ThreadList> threads_;
   Roots* roots_ = nullptr;

@@ -32,6 +32,21 @@ void EndJavaThread(Thread& thread);
 // The thread that runs `java_thread`, or null. Hold ThreadList::mutex(), or stop the world, while using it.
 Thread* ThreadOf(Thread& thread, Object* java_thread);
 
+// When a timed wait ends.
+class Deadline {
+ public:
+  static Deadline Never() { return Deadline(INT64_MAX); }
+  static Deadline InNanos(int64_t nanos);
+  static Deadline InMillis(int64_t millis);
+  // Thread::Sleep for the time that is left. False if there is none.
+  bool Sleep(Thread& thread) const;
+
+ private:
+  explicit Deadline(int64_t end) : end_(end) {}
+  int64_t end_;
+};
+
+bool IsInterrupted(Thread& thread);
 // Clears the current thread's interrupt flag and says whether it was set.
 bool TakeInterrupt(Thread& thread);
 // The natives of the same names. `park` is Unsafe's, with its two meanings of time.

@@ -17,6 +17,8 @@ struct Symbol : Meta {
   std::string_view view() const { return {c_str(), byte_size() - sizeof(Symbol) - 1}; }
 };
 
+uint32_t HashOfText(std::string_view text);
+uint32_t HashOfSymbol(const HeapObject* symbol);
 Symbol* InternSymbol(Thread& thread, std::string_view text);
 // Null if nothing has this name.
 Symbol* FindSymbol(Thread& thread, std::string_view text);

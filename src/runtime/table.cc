@@ -28,6 +28,11 @@ Slots* NewSlots(Thread& thread, uint32_t entries) {
 
 }  // namespace
 
+std::mutex& Table::WriterMutex() {
+  static constinit std::mutex mutex;
+  return mutex;
+}
+
 void Table::Add(Thread& thread, HeapObject* entry, HashOf hash_of) {
   if (live == nullptr || 2 * (live_count + 1) > live->size()) {
     Slots* larger = NewSlots(thread, live_count + 1);

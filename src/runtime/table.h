@@ -1,6 +1,8 @@
 // A hash set in the cage. Hashes come from content, so the set is valid wherever an image puts its entries.
-// Reads need no lock; writers exclude each other.
+// Reads take no lock.
 #pragma once
+#include <mutex>
+
 #include "base/function_ref.h"
 #include "heap/layout.h"
 
@@ -28,10 +30,24 @@ struct Table : Meta {
     return nullptr;
   }
 
-  void Add(Thread& thread, HeapObject* entry, HashOf hash_of);
+  // Returns the entry that matches, adding what `make` gives if there is none. `make` must not reach a safepoint.
+  template <typename T, typename Matches, typename Make>
+  T* FindOrAdd(Thread& thread, uint32_t hash, HashOf hash_of, Matches&& matches, Make&& make) {
+    if (T* found = Find<T>(hash, matches)) return found;
+    std::scoped_lock lock(WriterMutex());
+    if (T* found = Find<T>(hash, matches)) return found;
+    T* entry = make();
+    Add(thread, entry, hash_of);
+    return entry;
+  }
+
   void ForEach(FunctionRef<void(HeapObject*)> visit) const;
   // Moves all entries to the frozen part, for an image.
   void Freeze(Thread& thread, HashOf hash_of);
+
+ private:
+  static std::mutex& WriterMutex();
+  void Add(Thread& thread, HeapObject* entry, HashOf hash_of);
 };
 
 }  // namespace coldbrew

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/format.h"
+#include "base/error.h"
 #include "base/function_ref.h"
 #include "heap/heap.h"
 #include "runtime/object.h"
@@ -63,10 +63,16 @@ class Thread {
   std::vector<HeapObject*> pins;
   void* jni_environment = nullptr;  // The JNI layer's, which frees it in IsolateExtension::OnThreadExit.
   bool is_daemon = false;
+  bool is_out_of_memory = false;  // While it makes an OutOfMemoryError.
 
   // Makes the calling operating-system thread a thread of the isolate, in the managed state and with no
   // java.lang.Thread yet.
   static Thread& Attach(Isolate& isolate, bool daemon);
+  // The same in two steps, for a thread that another one starts: it exists, unmanaged, before it has a stack.
+  // `java_stack_bytes` is as -Xss gives it, or zero for the default.
+  static Result<Thread*> Create(Isolate& isolate, bool daemon, size_t java_stack_bytes);
+  size_t native_stack_bytes() const;
+  void Bind();
   // Ends and deletes it. A java.lang.Thread must have been given up first (see java_thread.h).
   void Detach();
   // Null if the calling thread is not attached.
@@ -112,6 +118,8 @@ class Thread {
   void RunUnmanaged(FunctionRef<void()> work);
   // From unmanaged code, such as a JNI function: runs `work` in the managed state.
   void RunManaged(FunctionRef<void()> work);
+  // For a thread that returns to foreign code with no managed frame left, and its next call of RunManaged.
+  void LeaveForForeignCode();
   bool is_managed() const { return managed_.load(std::memory_order_relaxed); }
 
   // Blocks, unmanaged, until Wake or for `nanos` (forever if negative). A Wake that came earlier counts, and
@@ -139,11 +147,13 @@ class Thread {
   void LeaveManaged();
   void RequestPoll();
   void ClearPoll();
+  void RunBelowSavedRegisters(FunctionRef<void()> work);
+  void VisitInterpreterFrames(RootVisitor& visitor) const;
 
   Isolate& isolate_;
   std::atomic<bool> managed_ = false;
   std::atomic<uint32_t> wake_ = 0;
-  uintptr_t real_stack_limit_ = 0;
+  std::atomic<uintptr_t> real_stack_limit_ = 0;
   const void* stack_base_ = nullptr;
   const void* saved_stack_pointer_ = nullptr;  // Below everything live, while not managed.
   size_t interpreter_stack_bytes_ = 0;
@@ -174,6 +184,8 @@ class PinScope {
 class VmMutex {
  public:
   void Lock(Thread& thread);
+  // For a thread that is not attached, or not managed.
+  void LockUnmanaged();
   void Unlock();
 
  private:
