@@ -50,13 +50,8 @@ Thrown ThrowIndexOutOfBounds(Thread& thread, int32_t index, int32_t length) {
 Thrown ThrowDivisionByZero(Thread& thread) { return thread.Throw(kArithmeticException, "/ by zero"); }
 
 Thrown ThrowClassCast(Thread& thread, Class* from, Class* to) {
-  std::string from_name = from->JavaName();
-  std::string to_name = to->JavaName();
-  std::string places = ModuleOf(thread, from) == ModuleOf(thread, to)
-                           ? fmt::format("{} and {} are in {}", from_name, to_name, DescribePlace(thread, from))
-                           : fmt::format("{} is in {}; {} is in {}", from_name, DescribePlace(thread, from), to_name,
-                                         DescribePlace(thread, to));
-  return thread.Throw(kClassCastException, "class {} cannot be cast to class {} ({})", from_name, to_name, places);
+  return thread.Throw(kClassCastException, "class {} cannot be cast to class {} {}", from->JavaName(), to->JavaName(),
+                      DescribePlaces(thread, from, to));
 }
 
 Thrown ThrowArrayStore(Thread& thread, Class* value) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "heap/heap.h"
 #include "runtime/class.h"
 #include "runtime/thread.h"
@@ -34,6 +35,7 @@ struct Roots : Meta {
   Ref<Class> string_class;
   Ref<Class> primitive_classes[static_cast<size_t>(BasicType::kVoid) + 1];  // By BasicType.
   Ref<Object> java_base;
+  Ref<Object> boot_unnamed_module;
   Ref<Object> out_of_memory;  // Thrown when there is no room to make a new one.
   Ref<Object> main_thread;
   Ref<Object> main_group;
@@ -67,8 +69,8 @@ struct IsolateHooks {
   // Runs MethodHandle.linkToNative.
   Invoker call_foreign = nullptr;
   std::span<const NativeClass* const> natives;
-  // The class file of a boot class, or nothing. The bytes need only last until the next call on this thread.
-  ByteSpan (*find_boot_class)(Thread& thread, std::string_view name) = nullptr;
+  // The class file of a boot class, or no bytes.
+  Blob (*find_boot_class)(Thread& thread, std::string_view name) = nullptr;
   // Publishes a latent class and returns true, or returns it to the linked state. The caller holds no lock.
   bool (*publish_latent)(Thread& thread, Class* klass) = nullptr;
   // Checks a class's bytecode when it is linked; throws and returns false to refuse it.

@@ -33,6 +33,8 @@ Package* FindPackage(Thread& thread, Loader* loader, std::string_view name);
 Package* EnsurePackage(Thread& thread, Loader* loader, std::string_view name);
 uint32_t HashOfPackage(const HeapObject* package);
 
+bool IsInJavaBase(Thread& thread, std::string_view package);
+
 // Null until java.base is defined.
 Object* ModuleOf(Thread& thread, Class* klass);
 // Null for an unnamed module.
@@ -47,8 +49,13 @@ void AddModuleRead(Thread& thread, Object* from, Object* to);
 enum class ExportTarget : uint8_t { kModule, kAll, kAllUnnamed };
 void AddModuleExport(Thread& thread, Object* from, String* package, ExportTarget target, Object* to);
 
-// As in "java.lang.String is in module java.base of loader 'bootstrap'", less the class's name.
+// Why code in `from` may not use the public class `target`, or nothing if it may.
+std::string WhyModuleDenies(Thread& thread, Class* from, Class* target);
+
+// As in "java.lang.String is in module java.base of loader 'bootstrap'", from "module" on.
 std::string DescribePlace(Thread& thread, Class* klass);
+// The same for two classes, with their names and in parentheses.
+std::string DescribePlaces(Thread& thread, Class* first, Class* second);
 std::string DescribeLoader(Thread& thread, Loader* loader);
 
 }  // namespace coldbrew
