@@ -47,29 +47,4 @@ RawValue Unbox(Thread& thread, const Object* box) {
   return LoadValue(&box->at<uint8_t>(BoxOf(type).value.Offset(thread)), type);
 }
 
-RawValue LoadValue(const void* address, BasicType type) {
-  switch (type) {
-    case BasicType::kBoolean: return LoadUnaligned<uint8_t>(address);
-    case BasicType::kByte: return ToRaw(LoadUnaligned<int8_t>(address));
-    case BasicType::kChar: return LoadUnaligned<uint16_t>(address);
-    case BasicType::kShort: return ToRaw(LoadUnaligned<int16_t>(address));
-    case BasicType::kLong:
-    case BasicType::kDouble: return LoadUnaligned<uint64_t>(address);
-    default: return LoadUnaligned<uint32_t>(address);
-  }
-}
-
-void StoreValue(void* address, BasicType type, RawValue value) {
-  switch (type) {
-    case BasicType::kBoolean: return StoreUnaligned<uint8_t>(address, value & 1);
-    case BasicType::kByte: return StoreUnaligned<uint8_t>(address, value);
-    case BasicType::kChar:
-    case BasicType::kShort: return StoreUnaligned<uint16_t>(address, value);
-    case BasicType::kLong:
-    case BasicType::kDouble: return StoreUnaligned(address, value);
-    case BasicType::kReference: return static_cast<Ref<Object>*>(address)->set_bits(value);
-    default: return StoreUnaligned<uint32_t>(address, value);
-  }
-}
-
 }  // namespace coldbrew

@@ -14,6 +14,7 @@ struct InterpreterFrame {
   Method* method;
   const uint8_t* pc;  // The current instruction, whenever anyone else can look.
   Slot* locals;
+  const void* handlers;  // The interpreter's dispatch table for this frame.
   Slot* sp;         // Past the top operand, likewise. An interpreted callee has taken the arguments.
   uint32_t locked;  // What a synchronized method has locked.
   bool is_entry;    // The oldest frame of its activation.

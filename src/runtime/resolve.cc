@@ -174,12 +174,6 @@ Meta* ResolveCall(Thread& thread, Class* from, uint16_t index, uint8_t opcode) {
                       DescribeMethod(pool.class_name(reference.class_index), reference.name, reference.descriptor));
 }
 
-Method* SelectSpecial(Class* from, Method* resolved) {
-  // A call of a superclass's method starts from the direct superclass, whichever class it names.
-  if (resolved->dispatch != Dispatch::kVirtual || resolved->holder == from || from->is_interface()) return resolved;
-  return from->super->vtable()[resolved->table_index];
-}
-
 std::string DescribeMethod(std::string_view class_name, std::string_view name, std::string_view descriptor) {
   std::vector<std::string> parameters;
   for (std::string_view parameter : Parameters(descriptor)) parameters.push_back(SourceTypeName(parameter));

@@ -13,7 +13,11 @@ Field* ResolveField(Thread& thread, Method* from, uint16_t index, uint8_t opcode
 // A Method, or a LinkedCall for MethodHandle.invoke, invokeExact and VarHandle's access modes.
 Meta* ResolveCall(Thread& thread, Class* from, uint16_t index, uint8_t opcode);
 // What invokespecial runs, given what it resolved to.
-Method* SelectSpecial(Class* from, Method* resolved);
+inline Method* SelectSpecial(Class* from, Method* resolved) {
+  // A call of a superclass's method starts from the direct superclass, whichever class it names.
+  if (resolved->dispatch != Dispatch::kVirtual || resolved->holder == from || from->is_interface()) return resolved;
+  return from->super->vtable()[resolved->table_index];
+}
 
 // The invokedynamic instruction at `pc`: FindCallSite gives null unless it is linked already.
 LinkedCall* FindCallSite(const Method* from, const uint8_t* pc);
