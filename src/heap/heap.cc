@@ -32,11 +32,14 @@ HeapObject* Bump(const Spaces& spaces, AllocationBuffer& buffer, size_t bytes) {
   return spaces.At(std::exchange(buffer.top, buffer.top + (bytes >> kRefShift)));
 }
 
+// A heap that is all but full would spend its time collecting, so the last of it is never granted.
+bool FitsAtAll(const Spaces& spaces, size_t bytes) { return bytes + (spaces.options.max_bytes / 64) <= Room(spaces); }
+
 // Zero if a collection is due.
 uint32_t TakeYoungBlocks(Spaces& spaces, uint32_t count, BlockState state) {
   size_t bytes = size_t{count} * kBlockSize;
   // Straight after a collection, whatever fits in the heap is granted.
-  bool fits = spaces.young_bytes == 0 ? bytes + (spaces.options.max_bytes / 64) <= Room(spaces)
+  bool fits = spaces.young_bytes == 0 ? FitsAtAll(spaces, bytes)
                                       : spaces.young_bytes + bytes <= spaces.young_budget;
   if (!fits && !spaces.is_arena) return 0;
   uint32_t block = spaces.TakeBlocks(spaces.java, count, state);
@@ -75,13 +78,15 @@ HeapStatistics Heap::statistics() const {
   return result;
 }
 
-void Heap::AdoptImage(size_t bytes, const uint64_t* starts) {
-  image_end_ = kImageHeapStart + AlignUp(bytes, kCardSize);
+void Heap::AdoptImage(size_t bytes) {
+  image_end_ = kImageHeapStart + bytes;
   spaces_->image_end = static_cast<uint32_t>(image_end_ >> kRefShift);
-  spaces_->image_starts = Bitmap(const_cast<uint64_t*>(starts) - (kImageHeapStart >> kCardShift));
+  spaces_->image_starts = Bitmap(reinterpret_cast<uint64_t*>(cage_ + image_end_) - (kImageHeapStart >> kCardShift));
   Region& metadata = spaces_->metadata;
-  metadata.first = metadata.frontier = metadata.lowest_free = BlocksFor(AlignUp(image_end_, 2 * kBlockSize));
+  metadata.first = metadata.frontier = metadata.lowest_free = BlocksFor(AlignUp(image_end_ + (bytes / 64), 2 * kBlockSize));
 }
+
+bool Heap::IsTooFullFor(size_t bytes) const { return spaces_->is_arena || !FitsAtAll(*spaces_, BlocksFor(bytes) * kBlockSize); }
 
 HeapObject* Heap::TryAllocate(AllocationBuffer& buffer, size_t bytes) {
   Spaces& spaces = *spaces_;

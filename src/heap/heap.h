@@ -63,14 +63,16 @@ class Heap {
   HeapStatistics statistics() const;
 
   // Declares the image's objects, already mapped at kImageHeapStart; they never move or die.
-  // `starts` has a bit for each 8 bytes, set where an object begins.
-  void AdoptImage(size_t bytes, const uint64_t* starts);
+  // `bytes` is a multiple of kCardSize. A bitmap follows them, with a bit for each 8 bytes, set where an object begins.
+  void AdoptImage(size_t bytes);
   bool InImage(const void* object) const { return CageOffset(object) < image_end_; }
   // True of image objects, metadata and class mirrors.
   static bool NeverMoves(const void* object) { return CageOffset(object) < kMetadataEnd; }
 
   // Zeroed memory, refilling `buffer` if that helps. Null means that a collection is due.
   HeapObject* TryAllocate(AllocationBuffer& buffer, size_t bytes);
+  // Whether old objects alone leave no room for this much.
+  bool IsTooFullFor(size_t bytes) const;
   // Zeroed non-moving memory, or null if the metadata range is full.
   HeapObject* TryAllocateMetadata(size_t bytes);
 

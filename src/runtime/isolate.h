@@ -134,6 +134,7 @@ class Isolate {
 
   const LaunchOptions& options_;
   std::atomic<uint32_t> hash_seeds_ = 0;
+  std::atomic<uint64_t> collections_ = 0;
   std::unique_ptr<Heap> heap_;
   std::unique_ptr<ThreadList> threads_;
   Roots* roots_ = nullptr;

@@ -1,0 +1,109 @@
+#include "runtime/isolate.h"
+
+#include <cstdlib>
+#include <mutex>
+
+#include "base/check.h"
+#include "base/system.h"
+#include "classfile/launch_options.h"
+#include "runtime/java_thread.h"
+#include "runtime/thread_list.h"
+
+namespace coldbrew {
+
+Result<std::unique_ptr<Isolate>> Isolate::Create(const LaunchOptions& options) {
+  auto heap = Heap::Create({.max_bytes = options.MaxHeapBytes(),
+                            .initial_bytes = options.initial_heap_bytes,
+                            .stress = options.HasDebugSwitch("gc-stress"),
+                            .verify = options.HasDebugSwitch("verify-heap"),
+                            .log = options.HasDebugSwitch("log-gc")});
+  if (!heap) return std::unexpected(heap.error());
+  return std::make_unique<Isolate>(options, std::move(*heap));
+}
+
+Isolate::Isolate(const LaunchOptions& options, std::unique_ptr<Heap> heap)
+    : options_(options), heap_(std::move(heap)), threads_(std::make_unique<ThreadList>()) {}
+
+Isolate::~Isolate() {
+  for (const std::atomic<IsolateExtension*>& extension : extensions_) delete extension.load();
+}
+
+IsolateExtension* Isolate::AddExtension(std::atomic<uint32_t>& id, IsolateExtension* (*make)(Isolate&)) {
+  // One extension's constructor may ask for another.
+  static std::recursive_mutex mutex;
+  static uint32_t last_id = 0;
+  std::scoped_lock lock(mutex);
+  if (id == 0) id = ++last_id;
+  CB_CHECK(id < kMaxExtensions);
+  if (extensions_[id] == nullptr) extensions_[id] = make(*this);
+  return extensions_[id];
+}
+
+void Isolate::ForEachExtension(FunctionRef<void(IsolateExtension&)> visit) {
+  for (const std::atomic<IsolateExtension*>& slot : extensions_) {
+    if (IsolateExtension* extension = slot) visit(*extension);
+  }
+}
+
+Collection Isolate::CollectStopped(Collection collection, size_t wanted_bytes) {
+  for (Thread* thread : threads_->all()) thread->buffer = {};
+  auto visit_roots = [this](RootVisitor& visitor) {
+    visitor.Ambiguous(static_cast<void*>(&roots_), static_cast<void*>(&roots_ + 1));
+    for (Thread* thread : threads_->all()) thread->VisitRoots(visitor);
+    ForEachExtension([&](IsolateExtension& extension) { extension.VisitRoots(visitor); });
+  };
+  auto* pending = reinterpret_cast<uint32_t*>(&roots_->pending_references);
+  Collection done = heap_->Collect(collection, wanted_bytes, visit_roots, pending);
+  ForEachExtension([&](IsolateExtension& extension) { extension.OnCollected(done != Collection::kYoung); });
+  return done;
+}
+
+void Isolate::AfterCollection(Thread& thread) {
+  if (roots_->pending_references != nullptr) NotifyPendingReferences(thread);
+}
+
+void Isolate::Collect(Thread& thread, Collection collection) {
+  threads_->StopTheWorld(thread, [&] { CollectStopped(collection, 0); });
+  AfterCollection(thread);
+}
+
+HeapObject* Isolate::CollectAndAllocate(Thread& thread, size_t bytes) {
+  // Waking the reference handler may pass a safepoint, so it comes before the memory is taken: a collection must
+  // never meet an object without its header.
+  for (Collection collection : {Collection::kYoung, Collection::kFull, Collection::kFullClearingSoftReferences}) {
+    uint64_t seen = collections_;
+    // If another thread collected first and took the room, that does not count as a failed attempt.
+    for (bool is_own = false; !is_own; seen = collections_) {
+      threads_->StopTheWorld(thread, [&] {
+        is_own = collections_ == seen;
+        if (is_own) CollectStopped(collection, bytes), ++collections_;
+      });
+      AfterCollection(thread);
+      if (HeapObject* memory = heap_->TryAllocate(thread.buffer, bytes)) return memory;
+      is_own = is_own && heap_->IsTooFullFor(bytes);
+    }
+  }
+  if (options_.exit_on_out_of_memory) {
+    Log("Terminating due to java.lang.OutOfMemoryError: Java heap space");
+    constexpr int kOutOfMemoryStatus = 3;
+    Halt(thread, kOutOfMemoryStatus);
+  }
+  return nullptr;
+}
+
+size_t Isolate::default_stack_bytes() const { return options_.thread_stack_bytes != 0 ? options_.thread_stack_bytes : kMiB; }
+
+uint32_t Isolate::NextHashSeed() {
+  // An image's objects keep the hashes of its build, so a run must not repeat that sequence.
+  uint32_t series = (roots_ == nullptr ? 0 : 1 << 24) + ++hash_seeds_;
+  return (series * 0x9E3779B1U) | 1;
+}
+
+void Isolate::Halt(Thread& thread, int status) {
+  ForEachExtension([&](IsolateExtension& extension) { extension.OnHalt(thread); });
+  // Daemon threads must not run on while native libraries are torn down.
+  threads_->StopTheWorld(thread, [status] { std::exit(status); });
+  Fatal("the process outlived exit");
+}
+
+}  // namespace coldbrew
