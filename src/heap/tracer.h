@@ -49,7 +49,7 @@ class Tracer : public RootVisitor {
   Policy& policy() { return static_cast<Policy&>(*this); }
 
   [[gnu::always_inline]] void Scan(HeapObject* object, const void* low = nullptr, const void* high = nullptr) {
-    ForEachSlot(object, [this](uint32_t* slot) [[gnu::always_inline]] { policy().Keep(slot); }, low, high);
+    ForEachSlot(object, [this] [[gnu::always_inline]] (uint32_t* slot) { policy().Keep(slot); }, low, high);
     if (object->is_metadata()) return;
     if constexpr (Policy::kTracesClasses) policy().Keep(&object->class_word);
     if (object->shape()->is_reference()) [[unlikely]] {

@@ -1,1 +1,1 @@
-coldbrew_layer(runtime DEPENDS coldbrew_heap coldbrew_classfile)
+coldbrew_layer(runtime DEPENDS coldbrew_heap coldbrew_classfile coldbrew_options)

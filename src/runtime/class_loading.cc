@@ -4,7 +4,7 @@
 
 #include "base/strings.h"
 #include "classfile/attributes.h"
-#include "classfile/launch_options.h"
+#include "options/launch_options.h"
 #include "runtime/access.h"
 #include "runtime/allocate.h"
 #include "runtime/class_builder.h"

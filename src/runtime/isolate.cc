@@ -5,7 +5,7 @@
 
 #include "base/check.h"
 #include "base/system.h"
-#include "classfile/launch_options.h"
+#include "options/launch_options.h"
 #include "runtime/java_thread.h"
 #include "runtime/thread_list.h"
 
