@@ -156,6 +156,9 @@ void UnitCache::Add(const UnitKey& key, const lir::CompiledUnit& unit) {
 void UnitCache::Flush() {
   if (unwritten_.empty() && absorbed_paths_.empty()) return;
   std::sort(unwritten_.begin(), unwritten_.end(), [](const Record& a, const Record& b) { return a.key < b.key; });
+  // Builds that ran side by side may have absorbed the same packs.
+  auto same_key = [](const Record& a, const Record& b) { return a.key == b.key; };
+  unwritten_.erase(std::unique(unwritten_.begin(), unwritten_.end(), same_key), unwritten_.end());
   const PackHeader header = {kPackMagic, unwritten_.size()};
   std::string pack;
   AppendBytes(pack, &header, 1);

@@ -261,7 +261,7 @@ void CodeGenerator::EmitBitcast(const Instruction& instruction) {
   const Value value = Input(instruction, 0);
   const Spot source = allocator_.UseInPlace(value);
   const Reg result = allocator_.Define();
-  if (result == source && !IsFloat(instruction.type)) return ClearUpperHalf(result);
+  if (result == source && !IsFloat(instruction.type) && TypeOf(value) != Type::kRef) return ClearUpperHalf(result);
   mover_.Emit({result, source, position_});
 }
 

@@ -149,13 +149,16 @@ void RegisterAllocator::Spill(Reg reg) {
 Reg RegisterAllocator::Prefer(Value value, RegSet available, RegSet cheap) const {
   if (value != Value::kNone) {
     constexpr int kPhiChainLimit = 3;
+    Reg wanted = selection_[value].wanted_register;
     Value phi = selection_[value].phi_user;
     for (int i = 0; i < kPhiChainLimit && phi != Value::kNone; ++i, phi = selection_[phi].phi_user) {
       if (available & SetOf(states_[Index(phi)].home.reg)) return states_[Index(phi)].home.reg;
+      if (wanted == kNoReg) wanted = selection_[phi].wanted_register;
     }
+    if (available & SetOf(states_[Index(value)].home.reg)) return states_[Index(value)].home.reg;
     const bool outlives_call = liveness_.NextHotCall(position_) < liveness_.last_hot_use(value);
     if (outlives_call && (available & kCalleeSaved)) return FirstOf(available & kCalleeSaved);
-    if (available & SetOf(selection_[value].wanted_register)) return selection_[value].wanted_register;
+    if (available & SetOf(wanted)) return wanted;
   }
   if (available & cheap) return FirstOf(available & cheap);
   return FirstOf(available & ~kCalleeSaved ? available & ~kCalleeSaved : available);
@@ -255,7 +258,7 @@ void RegisterAllocator::PlanCall(std::vector<Move>& moves) {
       Vacate(FirstOf(rest));
     }
   }
-  for (RegSet refuges = Free(Type::kI64) & kCalleeSaved; refuges != 0; refuges &= refuges - 1) {
+  for (RegSet refuges = Free(Type::kI64) & kCalleeSaved; refuges != 0; refuges &= ~occupied_) {
     Reg chosen = kNoReg;
     uint32_t nearest = cold_ ? kNever : kOnlyCold;
     for (RegSet rest = survivors & kGeneralRegisters; rest != 0; rest &= rest - 1) {
@@ -270,9 +273,12 @@ void RegisterAllocator::PlanCall(std::vector<Move>& moves) {
       chosen = FirstOf(rest);
     }
     if (chosen == kNoReg) break;
-    moves.push_back({FirstOf(refuges), chosen, occupants_[chosen]});
+    const Value value = occupants_[chosen];
+    Place& home = states_[Index(value)].home;
+    if (!(refuges & SetOf(home.reg))) home.reg = Prefer(value, refuges, 0);
+    moves.push_back({home.reg, chosen, value});
     Vacate(chosen);
-    Occupy(occupants_[chosen], FirstOf(refuges));
+    Occupy(value, home.reg);
     survivors &= ~SetOf(chosen);
   }
   for (; survivors != 0; survivors &= survivors - 1) Spill(FirstOf(survivors));

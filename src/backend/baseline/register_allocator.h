@@ -73,7 +73,7 @@ class RegisterAllocator {
   };
   struct ValueState {
     Place place;  // Meaningful only while the value is live.
-    // The slot that it last had, and for a phi its register. Choosing these again saves moves on edges.
+    // The slot that it last had, and its register as a phi or across a call. Choosing these again saves moves on edges.
     Place home;
     uint32_t last_use = 0;  // In the current block, or the block's end if it lives on.
   };

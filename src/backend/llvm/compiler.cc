@@ -7,6 +7,7 @@
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -22,6 +23,38 @@
 
 namespace coldbrew::backend::optimizing {
 namespace {
+
+// This is the one kind of free-form metadata that instruction selection carries over to a machine instruction.
+void MarkCallSites(llvm::Function& function) {
+  llvm::LLVMContext& context = function.getContext();
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    if (call == nullptr || !call->hasFnAttr(kSiteAttribute)) continue;
+    llvm::MDString* site = llvm::MDString::get(context, call->getFnAttr(kSiteAttribute).getValueAsString());
+    call->setMetadata("heapallocsite", llvm::MDNode::get(context, site));
+  }
+}
+
+// The first pass over machine code. Folding a load into a call drops the marker that holds its site, but keeps
+// operands.
+class PinCallSites : public llvm::MachineFunctionPass {
+ public:
+  PinCallSites() : MachineFunctionPass(id_) {}
+
+  bool runOnMachineFunction(llvm::MachineFunction& function) override {
+    for (llvm::MachineBasicBlock& block : function) {
+      for (llvm::MachineInstr& instruction : block) {
+        const llvm::MDNode* marker = instruction.getHeapAllocMarker();
+        if (marker != nullptr && instruction.isCall())
+          instruction.addOperand(llvm::MachineOperand::CreateMetadata(marker));
+      }
+    }
+    return true;
+  }
+
+ private:
+  static inline char id_ = 0;
+};
 
 // The last pass over machine code: names return addresses after their sites, and moves cold blocks to their own
 // section.
@@ -50,9 +83,13 @@ class FinishUnit : public llvm::MachineFunctionPass {
     uint32_t count = 0;
     for (llvm::MachineBasicBlock& block : function) {
       for (llvm::MachineInstr& instruction : block) {
-        const llvm::MDNode* marker = instruction.getHeapAllocMarker();
-        if (marker == nullptr || !instruction.isCall()) continue;
-        const uint64_t site = llvm::mdconst::extract<llvm::ConstantInt>(marker->getOperand(0))->getZExtValue();
+        if (!instruction.isCall()) continue;
+        const auto pinned =
+            llvm::find_if(instruction.operands(), [](const auto& operand) { return operand.isMetadata(); });
+        if (pinned == instruction.operands_end()) continue;
+        const llvm::MDNode* marker = pinned->getMetadata();
+        instruction.removeOperand(pinned->getOperandNo());
+        const std::string_view site = llvm::cast<llvm::MDString>(marker->getOperand(0))->getString();
         const std::string name = fmt::format("{}{}.{}", kCallSitePrefix, site, count++);
         instruction.setPostInstrSymbol(function, function.getContext().getOrCreateSymbol(name));
       }
@@ -85,7 +122,9 @@ const llvm::Target& InitializeLlvm(const llvm::Triple& triple) {
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
   LLVMInitializeX86AsmParser();
-  llvm::cl::ParseCommandLineOptions(LlvmOptions().size(), LlvmOptions().data(), "", nullptr, nullptr, "CB_TMP_LLVM");
+  // For looking into code generation, as with -print-after-all or -time-passes.
+  const char* const program = "coldbrew";
+  llvm::cl::ParseCommandLineOptions(1, &program, "", nullptr, nullptr, "COLDBREW_LLVM_OPTIONS");
   std::string error;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) Fatal("LLVM: {}", error);
@@ -121,6 +160,7 @@ struct Compiler::Pipeline {
     code_passes.add(config);
     code_passes.add(machine_module);
     CB_CHECK(!config->addISelPasses());
+    code_passes.add(new PinCallSites);
     config->addMachinePasses();
     config->setInitialized();
     code_passes.add(new FinishUnit);
@@ -162,7 +202,9 @@ Result<lir::CompiledUnit> Compiler::Compile(const lir::Function& function) {
   llvm::Module module("", pipeline_->context);
   module.setTargetTriple(pipeline_->machine->getTargetTriple());
   module.setDataLayout(pipeline_->machine->createDataLayout());
-  pipeline_->Optimize(Translate(function, module), PipelineFor(function));
+  llvm::Function& translated = Translate(function, module);
+  pipeline_->Optimize(translated, PipelineFor(function));
+  MarkCallSites(translated);
   pipeline_->object.clear();
   pipeline_->code_passes.run(module);
   return ReadObject({reinterpret_cast<const uint8_t*>(pipeline_->object.data()), pipeline_->object.size()});

@@ -17,8 +17,6 @@ constexpr char kTightLoops[] =
                 ",simplifycfg,loop(loop-rotate),loop-vectorize,loop-unroll<O2>," CB_COMBINE
                 ",loop-mssa(licm<allowspeculation>),simplifycfg";
 
-constexpr const char* kOptions[] = {"coldbrew"};
-
 // Whether the loop that begins at `header` has neither inner loops nor calls in its hot blocks.
 bool IsTightLoop(const lir::Function& function, size_t header) {
   for (size_t id = header; id < function.blocks.size(); ++id) {
@@ -45,7 +43,5 @@ const char* PipelineFor(const lir::Function& function) {
   }
   return pipeline;
 }
-
-std::span<const char* const> LlvmOptions() { return kOptions; }
 
 }  // namespace coldbrew::backend::optimizing

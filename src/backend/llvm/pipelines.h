@@ -1,7 +1,6 @@
-// Which of LLVM's passes run, and with what options. Java-level work is done before LIR, and a large program has
+// Which of LLVM's passes run. Java-level work is done before LIR, and a large program has
 // thousands of hot methods, so a pass is here only if it earns its time.
 #pragma once
-#include <span>
 
 #include "compiler/lir/lir.h"
 
@@ -9,8 +8,5 @@ namespace coldbrew::backend::optimizing {
 
 // In LLVM's pipeline syntax. The result is one of a few constant strings.
 const char* PipelineFor(const lir::Function& function);
-
-// A command line for LLVM, with a program name first.
-std::span<const char* const> LlvmOptions();
 
 }  // namespace coldbrew::backend::optimizing

@@ -4,6 +4,8 @@
 namespace coldbrew::backend::optimizing {
 
 inline constexpr char kEntryName[] = "unit";
+// In LLVM IR, a call's site is this attribute's value. Optimisations would drop metadata.
+inline constexpr char kSiteAttribute[] = "site";
 inline constexpr char kValuePrefix = 'v';
 inline constexpr char kDisplacementPrefix = 'd';
 inline constexpr char kCalleePrefix = 'c';

@@ -75,6 +75,10 @@ class Translator {
   }
 
   // References cross calls zero-extended.
+  llvm::Attribute ReferenceRange() {
+    return llvm::Attribute::get(context_, llvm::Attribute::Range,
+                                llvm::ConstantRange(llvm::APInt(64, 0), llvm::APInt(64, uint64_t{1} << 32)));
+  }
   llvm::Type* PassedType(Type type) { return TypeFor(type == Type::kRef ? Type::kI64 : type); }
   llvm::Value* Pass(Value value) { return ir_.CreateZExt(Get(value), PassedType(function_[value].type)); }
   llvm::Value* Receive(llvm::Value* value, Type type) {
@@ -99,6 +103,9 @@ class Translator {
     auto* type = llvm::FunctionType::get(PassedType(function_.result_type), parameters, false);
     llvm::Function& result = *llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, kEntryName, module_);
     result.setCallingConv(kConvention);
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      if (function_.parameter_types[i] == Type::kRef) result.addParamAttr(i, ReferenceRange());
+    }
     result.addFnAttrs(llvm::AttrBuilder(context_)
                           .addAttribute(llvm::Attribute::NoUnwind)
                           .addAttribute(llvm::Attribute::NullPointerIsValid)
@@ -436,14 +443,13 @@ class Translator {
     emitted->setDoesNotThrow();
     emitted->setMetadata(llvm::LLVMContext::MD_noalias, invariant_scope_);
     if (operands[1] != Value::kNone) emitted->addParamAttr(0, llvm::Attribute::Nest);
+    if (result != TypeFor(call.type)) emitted->addRetAttr(ReferenceRange());
     if (call.effects == Effects::kPure) {
       emitted->setDoesNotAccessMemory();
       emitted->addFnAttr(llvm::Attribute::WillReturn);
     }
     if (call.site() != kNoSite) {
-      // The one kind of free-form metadata that code generation carries through to the machine instruction.
-      emitted->setMetadata("heapallocsite",
-                           llvm::MDNode::get(context_, metadata_.createConstant(ir_.getInt32(call.site()))));
+      emitted->addFnAttr(llvm::Attribute::get(context_, kSiteAttribute, std::to_string(call.site())));
     }
     // Merging would lose a site, or lend one to a call that has none.
     emitted->setCannotMerge();

@@ -92,7 +92,7 @@ class Generator {
 
   Node Leaf(Type type) {
     if ((type == kI32 || type == kRef) && random_.OneIn(12)) {
-      return {{.op = Op::kSymbol, .type = type, .symbol = NewSymbol(random_.Number(kI32) & INT32_MAX)}};
+      return {{.op = Op::kSymbol, .type = type, .symbol = NewSymbol(random_.Number(kI32))}};
     }
     for (int tries = random_.OneIn(5) ? 0 : 12; tries > 0; --tries) {
       const uint32_t number = random_.Below(program_.variables.size());
