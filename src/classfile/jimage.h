@@ -58,6 +58,9 @@ class JImage {
   // The header and the tables, which precede all contents.
   ByteSpan index() const { return Bytes(0, index_size_); }
 
+  // Where the whole file lies. A part beyond the index is valid once it has been read.
+  ByteSpan address_range() const { return bytes_; }
+
  private:
   JImage() = default;
   Result<> ReadHeader(std::string_view path);

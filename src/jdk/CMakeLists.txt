@@ -1,0 +1,1 @@
+coldbrew_layer(jdk DEPENDS coldbrew_jni)
