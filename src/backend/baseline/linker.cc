@@ -97,7 +97,7 @@ class Linker {
     for (uint32_t at = pieces_.size(); at-- > 0;) {
       Piece& piece = pieces_[at];
       if (at + 1 == first_cold_) next = after_next = kNoPiece;
-      if (piece.exit == Exit::kJump && piece.target == next) piece.exit = Exit::kFallThrough;
+      if (piece.jumps() && piece.target == next) piece.exit = Exit::kFallThrough;
       if (piece.exit == Exit::kJumpIf && piece.target == after_next && pieces_[next].is_bare_jump() &&
           !pieces_[next].is_target) {
         piece.flags = x86::negateCond(piece.flags);

@@ -7,6 +7,8 @@
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/CodeGen/TargetRegisterInfo.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -69,6 +71,7 @@ class FinishUnit : public llvm::MachineFunctionPass {
 
   bool runOnMachineFunction(llvm::MachineFunction& function) override {
     LabelCallSites(function);
+    KeepSymbolsAbsolute(function);
     if (function.getInstructionCount() >= kFewestInstructionsToSplit) SplitOffColdBlocks(function);
     return true;
   }
@@ -92,6 +95,22 @@ class FinishUnit : public llvm::MachineFunctionPass {
         const std::string_view site = llvm::cast<llvm::MDString>(marker->getOperand(0))->getString();
         const std::string name = fmt::format("{}{}.{}", kCallSitePrefix, site, count++);
         instruction.setPostInstrSymbol(function, function.getContext().getOrCreateSymbol(name));
+      }
+    }
+  }
+
+  // To save a byte, LLVM makes any address without registers relative to rip, even one that is an absolute symbol.
+  static void KeepSymbolsAbsolute(llvm::MachineFunction& function) {
+    constexpr unsigned kBaseToDisplacement = 3;
+    const llvm::MCRegister rip = function.getSubtarget().getRegisterInfo()->getProgramCounter();
+    for (llvm::MachineBasicBlock& block : function) {
+      for (llvm::MachineInstr& instruction : block) {
+        for (unsigned i = kBaseToDisplacement; i < instruction.getNumOperands(); ++i) {
+          const llvm::MachineOperand& displacement = instruction.getOperand(i);
+          if (!displacement.isGlobal() || !displacement.getGlobal()->isAbsoluteSymbolRef()) continue;
+          llvm::MachineOperand& base = instruction.getOperand(i - kBaseToDisplacement);
+          if (base.isReg() && base.getReg() == rip) base.setReg(llvm::Register());
+        }
       }
     }
   }

@@ -20,6 +20,10 @@ size_t Count(const Function& function, Op op) {
                        [op](const Instruction& instruction) { return instruction.op == op; });
 }
 
+std::vector<CompiledUnit> OnBothBackEnds(const Function& function, Target target = Target::Host()) {
+  return {CompileBaseline(function, target), CompileWithLlvm(function, target, DefaultPluginPath()).value()};
+}
+
 // for (i = 0; i < count; i++) array[i] = array[i] * 3 + i, with `count` at least 1.
 Function ArrayLoop(bool polls) {
   Builder builder(kVoid, kParameters);
@@ -125,13 +129,60 @@ TEST(KeptReferences, AreTheArraysIndexedAfterACall) {
   EXPECT_EQ(kept[0].reference, Value{0});
 }
 
+TEST(BackEnds, DoArithmeticOnSymbolsOfAnyValue) {
+  for (const uint32_t symbol : {0u, 0x7ffffff0u, 0x80000000u, 0xfffffff0u}) {
+    for (const Op op : {Op::kAdd, Op::kXor}) {
+      Builder builder(kI64, kParameters);
+      const Value wide = builder.Convert(Op::kZeroExtend, kI64, builder.SymbolValue(kRef, Symbol{0}));
+      const Value sum = builder.Binary(Op::kAdd, wide, builder.I64(143));
+      builder.Return(builder.Binary(op, sum, builder.Convert(Op::kSignExtend, kI64, builder.Parameter(1))));
+      const Function function = std::move(builder).Finish();
+      const Program signature{
+          .variables = {kRef, kI32}, .parameter_count = 2, .result_type = kI64, .symbols = {symbol}};
+      Input input = RandomInput(signature, 0);
+      input.arguments = {0, 0};
+      for (const CompiledUnit& unit : OnBothBackEnds(function)) {
+        EXPECT_EQ(Execute(signature, unit, input).result, uint64_t{symbol} + 143);
+      }
+    }
+  }
+}
+
+TEST(BackEnds, CompareTheStackPointerWithTheLimit) {
+  Builder builder(kI32, {});
+  const Value in_frame = builder.Compare(Condition::kBelow, builder.StackBuffer(8), builder.FramePointer());
+  builder.Return(builder.Binary(Op::kAdd, in_frame, builder.IsStackExhausted(0)));
+  const Program signature{.result_type = kI32};
+  Input input = RandomInput(signature, 0);
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  for (const CompiledUnit& unit : OnBothBackEnds(std::move(builder).Finish())) {
+    StoreUnaligned(input.thread.data(), here - kMiB);
+    EXPECT_EQ(Execute(signature, unit, input).result, 1u);
+    StoreUnaligned(input.thread.data(), here);
+    EXPECT_EQ(Execute(signature, unit, input).result, 2u);
+  }
+}
+
+// LLVM once lost a call's site on the first two, and addressed a symbol relative to rip on the others.
+TEST(BackEnds, RunProgramsThatOnceFailed) {
+  for (const uint64_t seed : {114, 332, 13831, 14719}) {
+    const Target target = seed % 3 == 0 ? Target{CpuLevel::kV2} : Target::Host();
+    const Program program = RandomProgram(seed, target);
+    for (const CompiledUnit& unit : OnBothBackEnds(Build(program), target)) {
+      for (uint64_t i = 0; i < 4; ++i) {
+        const Input input = RandomInput(program, 4 * seed + i);
+        EXPECT_TRUE(Execute(program, unit, input) == Evaluate(program, input)) << seed;
+      }
+    }
+  }
+}
+
 // Random programs have no loop that LLVM would vectorise.
 TEST(BackEnds, RunAnArrayLoopOfEveryLength) {
   const Function function = ArrayLoop(/*polls=*/false);
   const Program signature{.variables = {kRef, kI32}, .parameter_count = 2};
   for (const Target target : {Target{CpuLevel::kV2}, Target::Host()}) {
-    for (const CompiledUnit& unit :
-         {CompileBaseline(function, target), CompileWithLlvm(function, target, DefaultPluginPath()).value()}) {
+    for (const CompiledUnit& unit : OnBothBackEnds(function, target)) {
       for (uint32_t count = 1; count < 200; ++count) {
         Input input = RandomInput(signature, count);
         input.arguments = {1, count};

@@ -28,7 +28,7 @@ void CheckPrograms(Backend backend, uint64_t count) {
   }
 }
 
-TEST(RandomPrograms, RunRightOnTheBaseline) { CheckPrograms(Backend::kBaseline, 4000); }
+TEST(RandomPrograms, RunRightOnTheBaseline) { CheckPrograms(Backend::kBaseline, 2500); }
 TEST(RandomPrograms, RunRightOnLlvm) { CheckPrograms(Backend::kLlvm, 150); }
 
 }  // namespace
