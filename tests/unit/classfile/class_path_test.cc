@@ -31,7 +31,7 @@ TEST(ClassPath, FollowsManifestsAndReleasesInTheJdksOrder) {
       "Multi-Release: true\r\nclass-path: b%20\r\n b.jar missing.jar classes/ a.jar\r\n\r\nName: x\r\n";
   WriteJar(folder / "a.jar", {"META-INF/MANIFEST.MF", manifest, "A.class", "base", "META-INF/versions/11/A.class", "11",
                               "META-INF/versions/99/A.class", "99", "META-INF/versions/99/Future.class", "99"});
-  WriteJar(folder / "b b.jar", {"p/B.class", "b", "META-INF/KEY.SF", ""}, "zipfile.ZIP64_LIMIT = 0");
+  WriteJar(folder / "b b.jar", {"META-INF/KEY.SF", "signature", "p/B.class", "b"}, "zipfile.ZIP64_LIMIT = 4");
   folder.Write("classes/p/B.class", "shadowed");
   folder.Write("classes/C.class", "c");
   folder.Write("last/C.class", "shadowed");
