@@ -9,6 +9,8 @@
 namespace coldbrew {
 namespace {
 
+using enum ClassPathEntry::Origin;
+
 constexpr std::string_view kClassSuffix = ".class";
 
 std::string DecodePercentEscapes(std::string_view url) {
@@ -50,25 +52,26 @@ std::string ExpandClassPathWildcards(std::string_view class_path) {
 
 ClassPath::ClassPath(std::string_view class_path) {
   for (std::string_view element : Split(class_path, ':')) {
-    if (auto path = RealPath(std::string(element.empty() ? "." : element))) Add(*path, IsFolder(*path), false);
+    if (auto path = RealPath(std::string(element.empty() ? "." : element))) Add(*path, IsFolder(*path), kClassPath);
   }
 }
 
-void ClassPath::Add(const std::string& path, bool is_folder, bool from_manifest) {
+void ClassPath::Add(const std::string& path, bool is_folder, ClassPathEntry::Origin origin) {
   if (std::any_of(entries_.begin(), entries_.end(), [&](const ClassPathEntry& entry) { return entry.path == path; }))
     return;
   if (!(is_folder ? IsFolder(path) : IsFile(path))) return;
-  if (is_folder) return entries_.push_back({path, std::nullopt, from_manifest});
+  if (is_folder) return entries_.push_back({path, std::nullopt, origin});
 
   auto jar = Jar::Open(path);
   if (!jar) return problems_.push_back(jar.error());
   std::string urls = jar->ManifestAttribute("Class-Path").value_or("");
-  entries_.push_back({path, std::move(*jar), from_manifest});
+  entries_.push_back({path, std::move(*jar), origin});
   for (std::string_view url : Split(urls, ' ')) {
     bool is_local = ConsumePrefix(url, "file:") || !url.substr(0, url.find('/')).contains(':');
     if (url.empty() || !is_local) continue;
     bool names_folder = url.ends_with('/') || BaseName(url) == "." || BaseName(url) == "..";
-    Add(NormalizePath(JoinPath(ParentPath(path), DecodePercentEscapes(url))), names_folder, true);
+    Add(NormalizePath(JoinPath(ParentPath(path), DecodePercentEscapes(url))), names_folder,
+        url.starts_with('/') ? kAbsoluteManifestUrl : kRelativeManifestUrl);
   }
 }
 

@@ -17,9 +17,11 @@ namespace coldbrew {
 std::string ExpandClassPathWildcards(std::string_view class_path);
 
 struct ClassPathEntry {
+  enum class Origin : uint8_t { kClassPath, kRelativeManifestUrl, kAbsoluteManifestUrl };
+
   std::string path;        // Absolute. Links are resolved unless the entry comes from a manifest, as in the JDK.
   std::optional<Jar> jar;  // Empty for a folder.
-  bool from_manifest = false;
+  Origin origin;
 };
 
 struct FoundResource {
@@ -45,7 +47,7 @@ class ClassPath {
   void ForEachClass(FunctionRef<void(std::string_view class_name, const ClassPathEntry&)> visit) const;
 
  private:
-  void Add(const std::string& path, bool is_folder, bool from_manifest);
+  void Add(const std::string& path, bool is_folder, ClassPathEntry::Origin origin);
 
   std::vector<ClassPathEntry> entries_;
   std::vector<Error> problems_;

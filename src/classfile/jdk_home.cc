@@ -8,11 +8,14 @@
 #include "base/strings.h"
 #include "base/system.h"
 #include "classfile/class_file.h"
+#include "classfile/jimage.h"
 
 namespace coldbrew {
 namespace {
 
 constexpr const char* kSystemJdks = "/usr/lib/jvm";
+
+const JdkHome* fixed_home = nullptr;
 
 std::string_view VersionIn(std::string_view release) {
   for (std::string_view line : Split(release, '\n')) {
@@ -23,7 +26,12 @@ std::string_view VersionIn(std::string_view release) {
 
 }  // namespace
 
+Result<JImage> JdkHome::OpenModules() const {
+  return is_packaged() ? JImage::FromLazyBytes(*packaged_modules) : JImage::Open(modules_path());
+}
+
 uint64_t JdkHome::Identity() const {
+  if (is_packaged()) return packaged_identity;
   return Hash(version, FileIdentity(modules_path()) ^ FileIdentity(path + "/lib/libjava.so"));
 }
 
@@ -40,7 +48,10 @@ Result<JdkHome> OpenJdkHome(const std::string& path) {
   return home;
 }
 
+void UseJdkHome(const JdkHome& home) { fixed_home = &home; }
+
 Result<JdkHome> FindJdkHome() {
+  if (fixed_home != nullptr) return *fixed_home;
   std::string chosen(GetEnvironmentVariable("COLDBREW_JAVA_HOME").value_or(""));
   if (!chosen.empty()) return OpenJdkHome(chosen);
 

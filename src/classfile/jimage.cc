@@ -37,6 +37,14 @@ uint32_t HashName(std::string_view module, std::string_view path, uint32_t seed)
   return seed & INT32_MAX;
 }
 
+// `size` must fit in one byte.
+void SetLocationSize(uint8_t* location, uint8_t size) {
+  while (*location >> 3 != kEnd && *location >> 3 != kSize) location += (*location & 7) + 2;
+  if (*location >> 3 == kEnd) return;
+  std::memset(location + 1, 0, *location & 7);
+  location[(*location & 7) + 1] = size;
+}
+
 }  // namespace
 
 std::string JImageResource::path() const {
@@ -95,8 +103,10 @@ std::string_view JImage::String(uint64_t offset) const {
   return text.substr(0, text.find('\0'));
 }
 
+uint64_t JImage::SlotOffset(uint32_t slot) const { return sizeof(Header) + 4 * (uint64_t{table_length_} + slot); }
+
 JImageResource JImage::ResourceAt(uint32_t slot) const {
-  uint64_t location_offset = locations_offset_ + Word(sizeof(Header) + 4 * (uint64_t{table_length_} + slot));
+  uint64_t location_offset = locations_offset_ + Word(SlotOffset(slot));
   ByteReader reader(Bytes(location_offset, kMaxLocationSize));
   uint64_t values[kTagCount] = {};
   for (uint8_t lead = reader.U8(); lead >> 3 != kEnd && lead >> 3 < kTagCount; lead = reader.U8()) {
@@ -145,6 +155,29 @@ ByteSpan JImage::Read(const JImageResource& resource) const { return Bytes(resou
 
 void JImage::ForEachResource(FunctionRef<void(const JImageResource&)> visit) const {
   for (uint32_t slot = 0; slot < table_length_; ++slot) visit(ResourceAt(slot));
+}
+
+Blob JImage::CopyKeeping(FunctionRef<bool(std::string_view module)> keep) const {
+  Blob copy = Blob::Copy(Bytes(0, bytes_.size()));
+  uint8_t* bytes = copy.writable_data();
+  for (uint32_t slot = 0; slot < table_length_; ++slot) {
+    JImageResource resource = ResourceAt(slot);
+    if (resource.module.empty() || resource.module == "packages") continue;
+    if (resource.module == "modules") {
+      // The listing of a folder, as the offsets of its children's locations.
+      std::string_view module = resource.base.substr(0, resource.base.find('/'));
+      if (keep(module)) continue;
+      std::optional<JImageResource> descriptor =
+          module == resource.base ? FindClass(module, "module-info") : std::nullopt;
+      SetLocationSize(bytes + resource.location_offset, descriptor ? 4 : 0);
+      if (descriptor)
+        StoreUnaligned<uint32_t>(bytes + resource.offset, descriptor->location_offset - locations_offset_);
+    } else if (!keep(resource.module) && resource.base != "module-info") {
+      StoreUnaligned<uint32_t>(bytes + SlotOffset(slot), 0);  // The empty location.
+      std::memset(bytes + resource.offset, 0, Read(resource).size());
+    }
+  }
+  return copy;
 }
 
 }  // namespace coldbrew

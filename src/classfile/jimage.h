@@ -61,12 +61,17 @@ class JImage {
   // Where the whole file lies. A part beyond the index is valid once it has been read.
   ByteSpan address_range() const { return bytes_; }
 
+  // A copy of the file in which the modules that `keep` refuses have only their descriptors. The rest of their
+  // contents is zeroed, not removed, so that the perfect hash and every offset stay valid.
+  Blob CopyKeeping(FunctionRef<bool(std::string_view module)> keep) const;
+
  private:
   JImage() = default;
   Result<> ReadHeader(std::string_view path);
   ByteSpan Bytes(uint64_t offset, uint64_t size) const;
   uint32_t Word(uint64_t offset) const;
   std::string_view String(uint64_t offset) const;
+  uint64_t SlotOffset(uint32_t slot) const;
   JImageResource ResourceAt(uint32_t slot) const;
 
   MappedFile file_;
