@@ -1,0 +1,24 @@
+// Maps an image into an isolate.
+#pragma once
+#include <cstdint>
+#include <string>
+
+#include "base/error.h"
+
+namespace coldbrew {
+
+class Isolate;
+
+struct ImageLocation {
+  std::string path;
+  uint64_t offset = 0;        // A multiple of kImageAlignment.
+  uint64_t jdk_identity = 0;  // What its header must say.
+};
+
+// Gives an empty isolate the image's code, heap and roots. On failure the isolate is of no further use.
+Result<> MapImage(Isolate& isolate, const ImageLocation& location);
+
+// Gives an isolate that has no image the stubs that an image's code begins with.
+void InstallStubs(Isolate& isolate);
+
+}  // namespace coldbrew
