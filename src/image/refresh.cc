@@ -218,7 +218,7 @@ bool Refresh(Thread& thread, const PropertyList& properties, std::string_view pr
   }
   kInitialErr.Static(thread) = kErr.Static(thread);
   if (!thread.has_exception()) RestoreSignalHandlers(thread);
-  if (!thread.has_exception() && RecordOf(isolate).main_class == nullptr) OpenClassPath(thread, properties);
+  if (!thread.has_exception() && RecordOf(isolate).code_sources == nullptr) OpenClassPath(thread, properties);
   return !thread.has_exception();
 }
 

@@ -17,7 +17,7 @@ namespace {
 constexpr const char* kSystem = "java/lang/System";
 constexpr const char* kUnsafeConstants = "jdk/internal/misc/UnsafeConstants";
 constinit KnownMethod kNewSystemGroup{"java/lang/ThreadGroup", "<init>", "()V"};
-constinit KnownMethod kNewGroup{"java/lang/ThreadGroup", "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod kNewGroup{"java/lang/ThreadGroup", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
 constinit KnownField<int32_t> kAddressSize{kUnsafeConstants, "ADDRESS_SIZE0"};
 constinit KnownField<int32_t> kPageSize{kUnsafeConstants, "PAGE_SIZE"};
 constinit KnownField<bool> kUnalignedAccess{kUnsafeConstants, "UNALIGNED_ACCESS"};
@@ -38,7 +38,7 @@ bool InitializeAll(Thread& thread, std::initializer_list<const char*> names) {
 bool CreateMainThread(Thread& thread) {
   Roots& roots = thread.isolate().roots();
   Object* system_group = kNewSystemGroup.New(thread);
-  if (system_group != nullptr) roots.main_group = kNewGroup.New(thread, nullptr, system_group, NewString(thread, "main"));
+  if (system_group != nullptr) roots.main_group = kNewGroup.New(thread, system_group, NewString(thread, "main"));
   if (thread.has_exception() || !CreateJavaThread(thread, roots.main_group, "main")) return false;
   roots.main_thread = thread.Decode(thread.java_thread);
   return true;

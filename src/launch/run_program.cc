@@ -61,7 +61,7 @@ bool PerformAction(Thread& thread) {
   }
   if (options.action == LaunchAction::kListModules) kListModules.Call(thread);
   if (options.action == LaunchAction::kDescribeModule) {
-    return kDescribeModule.Call<bool>(thread, NewPlatformString(thread, options.main));
+    kDescribeModule.Call(thread, NewPlatformString(thread, options.main));
   }
   if (options.action == LaunchAction::kRunMain || options.action == LaunchAction::kDryRun) {
     Class* main_class = LoadMainClass(thread);
