@@ -275,7 +275,7 @@ Result<> CanBuildImage(const LaunchOptions& options) {
 }
 
 Result<BuiltImage> BuildImage(const ImageRequest& request) {
-  Result<Isolate*> isolate = NewIsolate(request.options, {.home = request.jdk.path});
+  Result<Isolate*> isolate = NewIsolate(request.options, request.jdk);
   if (!isolate) return std::unexpected(isolate.error());
   Thread& thread = Thread::Attach(**isolate, false);
   Result<BuiltImage> image = ImageBuilder(request, thread).Build();

@@ -20,7 +20,7 @@ constinit KnownField<String*> kModuleName{"java/lang/Module", "name"};
 struct BootClasses : IsolateExtension {
   explicit BootClasses(Isolate& /*isolate*/) {}
 
-  JdkSource source;
+  JdkHome jdk;
   std::once_flag opened;
   std::optional<JImage> modules;
   // By module, from --patch-module. What -Xbootclasspath/a adds stands under the empty name.
@@ -30,8 +30,7 @@ struct BootClasses : IsolateExtension {
 BootClasses& Opened(Isolate& isolate) {
   auto& classes = isolate.Extension<BootClasses>();
   std::call_once(classes.opened, [&] {
-    const JdkSource& source = classes.source;
-    Result<JImage> modules = source.open_modules != nullptr ? source.open_modules() : JImage::Open(source.home + "/lib/modules");
+    Result<JImage> modules = classes.jdk.OpenModules();
     if (!modules) {
       Log("coldbrew: {}", modules.error().message);
       std::_Exit(EXIT_FAILURE);
@@ -72,12 +71,12 @@ Blob FindBootClassFile(Thread& thread, std::string_view name) {
 
 }  // namespace
 
-void InstallBootClasses(Isolate& isolate, JdkSource source) {
-  isolate.Extension<BootClasses>().source = std::move(source);
+void InstallBootClasses(Isolate& isolate, const JdkHome& jdk) {
+  isolate.Extension<BootClasses>().jdk = jdk;
   isolate.hooks.find_boot_class = FindBootClassFile;
 }
 
-const std::string& JavaHome(Isolate& isolate) { return isolate.Extension<BootClasses>().source.home; }
+const std::string& JavaHome(Isolate& isolate) { return isolate.Extension<BootClasses>().jdk.path; }
 
 const JImage& BootModules(Isolate& isolate) { return *Opened(isolate).modules; }
 

@@ -1,10 +1,8 @@
 // Where the JDK is, and the class files of the boot loader.
 #pragma once
 #include <string>
-#include <string_view>
 
-#include "base/error.h"
-#include "base/file.h"
+#include "classfile/jdk_home.h"
 #include "classfile/jimage.h"
 
 namespace coldbrew {
@@ -12,14 +10,8 @@ namespace coldbrew {
 class Isolate;
 class Thread;
 
-struct JdkSource {
-  std::string home;  // The value of java.home.
-  // Gives lib/modules when an executable carries it; null if it is a file under `home`. Called on first need.
-  Result<JImage> (*open_modules)() = nullptr;
-};
-
 // Sets IsolateHooks::find_boot_class. Nothing is opened yet.
-void InstallBootClasses(Isolate& isolate, JdkSource source);
+void InstallBootClasses(Isolate& isolate, const JdkHome& jdk);
 const std::string& JavaHome(Isolate& isolate);
 const JImage& BootModules(Isolate& isolate);
 

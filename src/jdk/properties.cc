@@ -13,7 +13,7 @@ namespace {
 constinit KnownMethod kNewMap{"java/util/HashMap", "<init>", "(I)V"};
 constinit KnownMethod kPut{"java/util/HashMap", "put"};
 constinit KnownClass kVersionProps{"java/lang/VersionProps"};
-constinit KnownField<Object*> kRuntimeVersion{"java/lang/VersionProps", "VERSION_STRING"};
+constinit KnownField<Object*> kRuntimeVersion{"java/lang/VersionProps", "java_runtime_version"};
 
 constexpr std::pair<const char*, const char*> kFixedProperties[] = {
     {"file.separator", "/"},

@@ -5,7 +5,7 @@
 #include "interpreter/interpreter.h"
 #include "jdk/boot.h"
 #include "jdk/natives.h"
-#include "jni/native_call.h"
+#include "jni/native_calls.h"
 #include "runtime/bootstrap.h"
 #include "runtime/exceptions.h"
 #include "runtime/isolate.h"
@@ -28,7 +28,7 @@ Result<Isolate*> IsolateFromImage(const LaunchOptions& options, const StartSourc
 
 }  // namespace
 
-Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkSource& jdk) {
+Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkHome& jdk) {
   auto created = Isolate::Create(options);
   if (!created) return std::unexpected(created.error());
   Isolate* isolate = created->release();
@@ -41,7 +41,7 @@ Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkSource& jdk) 
 }
 
 Result<Thread*> StartIsolate(const LaunchOptions& options, const StartSources& sources) {
-  PropertyList properties = RunProperties(options, ReadEnvironment(sources.jdk.home));
+  PropertyList properties = RunProperties(options, ReadEnvironment(sources.jdk.path));
   Result<Isolate*> isolate = IsolateFromImage(options, sources, properties);
   bool is_cold = isolate && *isolate == nullptr;
   if (is_cold) isolate = NewIsolate(options, sources.jdk);

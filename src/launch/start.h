@@ -11,7 +11,7 @@
 namespace coldbrew {
 
 struct StartSources {
-  JdkSource jdk;
+  JdkHome jdk;
   // Without one, or if it cannot serve this run, the JDK boots cold.
   std::optional<ImageLocation> image;
   // For an executable: the folder that the paths of its class path entries are relative to.
@@ -19,7 +19,7 @@ struct StartSources {
 };
 
 // An isolate with its hooks but no tiering, and nothing in its heap. It lasts as long as the process.
-Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkSource& jdk);
+Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkHome& jdk);
 
 // The calling thread becomes the isolate's main thread.
 Result<Thread*> StartIsolate(const LaunchOptions& options, const StartSources& sources);

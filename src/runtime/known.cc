@@ -8,10 +8,11 @@
 namespace coldbrew {
 namespace {
 
+constinit std::atomic<uint32_t> last_id = 0;
+
 // Boot classes are never unloaded and metadata never moves, so the cache needs no care from the collector.
 template <typename T, typename Find>
 T* Cached(Thread& thread, std::atomic<uint32_t>& id, Find&& find) {
-  static constinit std::atomic<uint32_t> last_id = 0;
   std::atomic<uint32_t>* known = thread.isolate().known;
   if (T* found = thread.Decode<T>(known[id.load(std::memory_order_relaxed)].load(std::memory_order_acquire))) {
     return found;
