@@ -73,7 +73,8 @@ class ImageBuilder {
     request_.progress("Starting the JDK", 0, 0);
     if (Result<> booted = Boot(); !booted) return std::unexpected(booted.error());
     ProgramLoader loader(thread_, recorder_);
-    if (has_program() && !(loader.OpenClassPath(request_.class_path, request_.path_in_home, *record_) && ApplyManifest())) {
+    if (has_program() &&
+        !(loader.OpenClassPath(request_.class_path, request_.path_in_home, *record_) && ApplyManifest())) {
       return Failure("cannot open the class path");
     }
     recorder_.EndBoot(loader);
@@ -106,7 +107,8 @@ class ImageBuilder {
     BootstrapClasses(thread_);
     PropertyList properties = BuildProperties(options_, kPlaceholder);
     SetRunProperties(isolate_, properties);
-    if (Result<> booted = BootJdk(thread_); !booted) return Fail("{} ({})", booted.error().message, recorder_.last_denial());
+    if (Result<> booted = BootJdk(thread_); !booted)
+      return Fail("{} ({})", booted.error().message, recorder_.last_denial());
     for (const char* name : kBootPhaseClasses) {
       Class* klass = LoadClass(thread_, isolate_.roots().boot_loader, name);
       if (klass == nullptr || !Initialize(thread_, klass)) return Failure(name);
@@ -172,8 +174,9 @@ class ImageBuilder {
     if (FindMainMethod(klass) == nullptr) return Fail("class {} has no main method", *name);
     record_->main_class = klass;
     if (options_.mode == LaunchMode::kModule) {
-      recorder_.RunAsBoot(
-          [&] { kSetProperty.Call(thread_, NewString(thread_, "jdk.module.main.class"), NewString(thread_, klass->JavaName())); });
+      recorder_.RunAsBoot([&] {
+        kSetProperty.Call(thread_, NewString(thread_, "jdk.module.main.class"), NewString(thread_, klass->JavaName()));
+      });
     }
     return {};
   }
@@ -186,7 +189,8 @@ class ImageBuilder {
   std::vector<std::string> ProgramClasses() const {
     std::vector<std::string> names;
     if (record_->main_class != nullptr) names.emplace_back(record_->main_class->name->view());
-    request_.class_path.ForEachClass([&](std::string_view name, const ClassPathEntry& /*entry*/) { names.emplace_back(name); });
+    request_.class_path.ForEachClass(
+        [&](std::string_view name, const ClassPathEntry& /*entry*/) { names.emplace_back(name); });
     if (options_.mode != LaunchMode::kModule) return names;
     std::string_view module = Split(options_.main, '/')[0];
     std::set<std::string> of_module;
@@ -239,7 +243,8 @@ class ImageBuilder {
     request_.progress("Writing the image", 0, 0);
     FreezeTables(classes);
     kRunner.Of(thread_, isolate_.roots().main_thread) = 0;
-    ImageHeader header{.build_id = BuildId(), .jdk_identity = has_program() ? 0 : request_.jdk.Identity(), .cpu_level = 3};
+    ImageHeader header{
+        .build_id = BuildId(), .jdk_identity = has_program() ? 0 : request_.jdk.Identity(), .cpu_level = 3};
     auto bytes = WriteImage(isolate_, header, *code, kPlaceholder);
     if (!bytes) return std::unexpected(bytes.error());
     std::set<std::string> modules;
@@ -266,9 +271,10 @@ class ImageBuilder {
 }  // namespace
 
 Result<> CanBuildImage(const LaunchOptions& options) {
-  for (const char* name : {"jdk.module.path", "jdk.module.upgrade.path", "jdk.module.patch.0", "jdk.boot.class.path.append",
-                           "java.system.class.loader"}) {
-    if (options.Property(name)) return Fail("with {} set, the JDK reads files or runs the program's code as it starts", name);
+  for (const char* name : {"jdk.module.path", "jdk.module.upgrade.path", "jdk.module.patch.0",
+                           "jdk.boot.class.path.append", "java.system.class.loader"}) {
+    if (options.Property(name))
+      return Fail("with {} set, the JDK reads files or runs the program's code as it starts", name);
   }
   if (options.mode == LaunchMode::kSource) return Fail("a source file is compiled as it runs");
   return {};

@@ -24,12 +24,14 @@ enum class Section : uint8_t {
 };
 
 Section SectionOf(const HeapObject* object, const Roots& roots) {
-  if (!object->is_metadata()) return object->shape()->shape_kind == ShapeKind::kMirror ? Section::kMirrors : Section::kObjects;
+  if (!object->is_metadata())
+    return object->shape()->shape_kind == ShapeKind::kMirror ? Section::kMirrors : Section::kObjects;
   const auto* meta = static_cast<const Meta*>(object);
   constexpr uint32_t kSmallTable = 128 + kHeaderSize;
   switch (meta->meta_kind()) {
     case MetaKind::kClass: return Section::kClasses;
-    case MetaKind::kMethod: return static_cast<const Method*>(meta)->is_compiled() ? Section::kCompiledMethods : Section::kOtherMembers;
+    case MetaKind::kMethod:
+      return static_cast<const Method*>(meta)->is_compiled() ? Section::kCompiledMethods : Section::kOtherMembers;
     case MetaKind::kField: return Section::kOtherMembers;
     case MetaKind::kSymbol: return Section::kSymbols;
     case MetaKind::kBytes: return meta->byte_size() <= kSmallTable ? Section::kClasses : Section::kClassFiles;
@@ -85,7 +87,8 @@ Result<> CheckForPlaceholder(const Snapshot& snapshot, std::string_view placehol
   for (HeapObject* object : snapshot.objects) {
     if (object->is_metadata() || object->shape()->shape_kind != ShapeKind::kPrimitiveArray) continue;
     std::string_view text(&object->at<char>(ArrayDataOffset(0)), object->at<uint32_t>(kArrayLengthOffset));
-    if (text.contains(placeholder)) return Fail("internal error: the build's environment leaked into the image: {}", text);
+    if (text.contains(placeholder))
+      return Fail("internal error: the build's environment leaked into the image: {}", text);
   }
   return {};
 }
@@ -105,7 +108,8 @@ Result<std::vector<uint8_t>> WriteImage(Isolate& isolate, ImageHeader header, co
                                         std::string_view placeholder) {
   Snapshot snapshot(isolate, code.references);
   if (Result<> clean = CheckForPlaceholder(snapshot, placeholder); !clean) return std::unexpected(clean.error());
-  std::ranges::stable_sort(snapshot.objects, {}, [&](HeapObject* object) { return SectionOf(object, isolate.roots()); });
+  std::ranges::stable_sort(snapshot.objects, {},
+                           [&](HeapObject* object) { return SectionOf(object, isolate.roots()); });
   CB_CHECK(snapshot.objects[0] == &isolate.roots());
   uint64_t size = 0;
   for (HeapObject* object : snapshot.objects) {

@@ -38,7 +38,8 @@ class Preloader {
       if (entry.name == "<clinit>") recorder_.TryInitialize(holder, kTrainedBudget);
     }
     for (size_t i = 0; i < by_index.size(); ++i) {
-      if (by_index[i] != nullptr && profile_->classes()[i].is_initialized) recorder_.TryInitialize(by_index[i], kTrainedBudget);
+      if (by_index[i] != nullptr && profile_->classes()[i].is_initialized)
+        recorder_.TryInitialize(by_index[i], kTrainedBudget);
     }
     for (const ProfiledMethod& entry : profile_->methods()) {
       Class* holder = by_index[entry.holder];
@@ -60,7 +61,8 @@ class Preloader {
     for (size_t i = 0; i < chosen_.size(); ++i) {
       Class* klass = chosen_[i];
       recorder_.TryInitialize(klass, kUntrainedBudget);
-      for (Method* method : *klass->methods) ResolveCode(method, klass->loader->is_privileged ? Reach::kLoad : Reach::kLinkSome);
+      for (Method* method : *klass->methods)
+        ResolveCode(method, klass->loader->is_privileged ? Reach::kLoad : Reach::kLinkSome);
       progress(i + 1, chosen_.size());
     }
   }
@@ -120,7 +122,8 @@ class Preloader {
     ConstantPool pool = from->constants();
     uint16_t index = at.constant_index();
     auto opcode = static_cast<uint8_t>(at.opcode());
-    bool may_link = reach == Reach::kLinkAll || (reach == Reach::kLinkSome && untrained_sites_ < kMostUntrainedCallSites);
+    bool may_link =
+        reach == Reach::kLinkAll || (reach == Reach::kLinkSome && untrained_sites_ < kMostUntrainedCallSites);
     switch (pool.tag(index)) {
       case ConstantTag::kString: ResolveConstant(thread_, from, index); break;
       case ConstantTag::kClass:
@@ -130,13 +133,15 @@ class Preloader {
         }
         break;
       case ConstantTag::kFieldRef:
-        if (reach != Reach::kLoaded || IsLoaded(from, pool.first_operand(index))) ResolveField(thread_, method, index, opcode);
+        if (reach != Reach::kLoaded || IsLoaded(from, pool.first_operand(index)))
+          ResolveField(thread_, method, index, opcode);
         break;
       case ConstantTag::kMethodRef:
       case ConstantTag::kInterfaceMethodRef: {
         std::string_view holder = pool.class_name(pool.first_operand(index));
         bool may_be_polymorphic = holder == "java/lang/invoke/MethodHandle" || holder == "java/lang/invoke/VarHandle";
-        if (may_be_polymorphic ? reach != Reach::kLoaded : reach != Reach::kLoaded || IsLoaded(from, pool.first_operand(index))) {
+        if (may_be_polymorphic ? reach != Reach::kLoaded
+                               : reach != Reach::kLoaded || IsLoaded(from, pool.first_operand(index))) {
           ResolveCall(thread_, from, index, opcode);
         }
         break;

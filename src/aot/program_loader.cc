@@ -25,11 +25,12 @@ constinit KnownMethod kNewClassPath{kUrlClassPath, "<init>", "([Ljava/net/URL;)V
 constinit KnownClass kUrl{"java/net/URL"};
 constinit KnownMethod kNewUrl{"java/net/URL", "<init>", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V"};
 constinit KnownMethod kParseUrl{"java/net/URL", "<init>", "(Ljava/lang/String;)V"};
-constinit KnownMethod kNewCodeSource{"java/security/CodeSource", "<init>", "(Ljava/net/URL;[Ljava/security/CodeSigner;)V"};
+constinit KnownMethod kNewCodeSource{"java/security/CodeSource", "<init>",
+                                     "(Ljava/net/URL;[Ljava/security/CodeSigner;)V"};
 constinit KnownMethod kPermissions{"java/security/SecureClassLoader", "getPermissions"};
-constinit KnownMethod kNewDomain{
-    "java/security/ProtectionDomain", "<init>",
-    "(Ljava/security/CodeSource;Ljava/security/PermissionCollection;Ljava/lang/ClassLoader;[Ljava/security/Principal;)V"};
+constinit KnownMethod kNewDomain{"java/security/ProtectionDomain", "<init>",
+                                 "(Ljava/security/CodeSource;Ljava/security/PermissionCollection;Ljava/lang/"
+                                 "ClassLoader;[Ljava/security/Principal;)V"};
 constinit KnownMethod kNewByteStream{"java/io/ByteArrayInputStream", "<init>", "([B)V"};
 constinit KnownMethod kNewManifest{"java/util/jar/Manifest", "<init>", "(Ljava/io/InputStream;)V"};
 constinit KnownField<String*> kModuleName{"java/lang/Module", "name"};
@@ -96,8 +97,11 @@ Class* ProgramLoader::LoadFromModule(Loader* loader, Object* module, std::string
     });
   }
   if (domain == nullptr) return nullptr;
-  return DefineClass(
-      thread_, {.bytes = modules.Read(*resource), .name = name, .loader = loader, .protection_domain = domain, .is_trusted = true});
+  return DefineClass(thread_, {.bytes = modules.Read(*resource),
+                               .name = name,
+                               .loader = loader,
+                               .protection_domain = domain,
+                               .is_trusted = true});
 }
 
 Class* ProgramLoader::LoadFromClassPath(std::string_view name) {
@@ -112,13 +116,14 @@ Class* ProgramLoader::LoadFromClassPath(std::string_view name) {
   // A sealed package must be checked against every class's source.
   if (!package.empty() && (FindPackage(thread_, application_, package) == nullptr || sources_.size() > 1)) {
     recorder_.RunAsBoot([&] {
-      kDefinePackage.Call(thread_, application_->object, NewString(thread_, ReplaceAll(package, '/', '.')), source.manifest,
-                          source.url);
+      kDefinePackage.Call(thread_, application_->object, NewString(thread_, ReplaceAll(package, '/', '.')),
+                          source.manifest, source.url);
     });
   }
   if (thread_.has_exception()) return nullptr;
   return DefineClass(
-      thread_, {.bytes = (*found)->contents.bytes(), .name = name, .loader = application_, .protection_domain = source.domain});
+      thread_,
+      {.bytes = (*found)->contents.bytes(), .name = name, .loader = application_, .protection_domain = source.domain});
 }
 
 Class* ProgramLoader::Load(Loader* loader, std::string_view name) {

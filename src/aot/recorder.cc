@@ -105,8 +105,8 @@ bool Recorder::IsOwn(const Object* object) {
 void Recorder::AddGuard(const GuardEntry& entry) {
   std::vector<GuardEntry>& guards = running_.back()->guards;
   auto is_same = [&](const GuardEntry& other) {
-    return other.subject == entry.subject && other.guard.kind == entry.guard.kind && other.guard.offset == entry.guard.offset &&
-           other.guard.size == entry.guard.size;
+    return other.subject == entry.subject && other.guard.kind == entry.guard.kind &&
+           other.guard.offset == entry.guard.offset && other.guard.size == entry.guard.size;
   };
   if (std::ranges::any_of(guards, is_same)) return;
   guards.push_back(entry);
@@ -159,10 +159,12 @@ void Recorder::Commit(Group* group) {
   }
   // A VM may initialise the JDK's classes whenever it likes, so only what `main` can still set matters to them.
   bool is_jdk = std::ranges::all_of(group->members, [](Class* member) { return member->loader->is_privileged; });
-  if (is_jdk) std::erase_if(group->guards, [](const GuardEntry& entry) { return entry.guard.kind != Guard::Kind::kProperty; });
+  if (is_jdk)
+    std::erase_if(group->guards, [](const GuardEntry& entry) { return entry.guard.kind != Guard::Kind::kProperty; });
   bool depends_on_entry = !is_jdk && std::ranges::count_if(group->members, HasInitializer) > 1;
   group->is_latent = depends_on_entry || !group->guards.empty() || !group->needs.empty();
-  for (Class* member : group->members) member->init_state = group->is_latent ? InitState::kLatent : InitState::kInitialized;
+  for (Class* member : group->members)
+    member->init_state = group->is_latent ? InitState::kLatent : InitState::kInitialized;
   initialized_count_ += group->members.size();
 }
 
@@ -192,7 +194,8 @@ bool Recorder::RunTransaction(Class* klass, FunctionRef<bool()> run) {
 void Recorder::Settle(Group* group) {
   if (!std::exchange(group->is_latent, false)) return;
   for (const GuardEntry& entry : group->guards) {
-    if (entry.guard.kind == Guard::Kind::kProperty) boot_properties_.insert(ToUtf8(static_cast<String*>(entry.subject)));
+    if (entry.guard.kind == Guard::Kind::kProperty)
+      boot_properties_.insert(ToUtf8(static_cast<String*>(entry.subject)));
   }
   for (Class* need : group->needs) Settle(GroupOf(need));
   for (Class* member : group->members) member->init_state = InitState::kInitialized;
@@ -255,7 +258,8 @@ Class* Recorder::LoadClass(Thread& /*thread*/, Loader* loader, std::string_view 
 
 void Recorder::StoreGroup(const Group& group) {
   auto* stored = NewMeta<RecordedGroup>(thread_);
-  stored->allows_any_entry = group.members[0]->loader->is_privileged || std::ranges::count_if(group.members, HasInitializer) < 2;
+  stored->allows_any_entry =
+      group.members[0]->loader->is_privileged || std::ranges::count_if(group.members, HasInitializer) < 2;
   stored->members = StoreRefs(thread_, group.members);
   stored->needs = StoreRefs(thread_, group.needs);
   std::vector<Guard> guards;
@@ -271,8 +275,9 @@ void Recorder::StoreGroup(const Group& group) {
     ForgetEnumConstants(thread_, member);
   }
   if (logs_) {
-    Log("[recorder] {} is latent: {} classes, {} guards, {} needs{}", group.members[0]->JavaName(), group.members.size(),
-        guards.size(), group.needs.size(), group.needs.empty() ? "" : ", first " + group.needs[0]->JavaName());
+    Log("[recorder] {} is latent: {} classes, {} guards, {} needs{}", group.members[0]->JavaName(),
+        group.members.size(), guards.size(), group.needs.size(),
+        group.needs.empty() ? "" : ", first " + group.needs[0]->JavaName());
   }
 }
 
@@ -280,8 +285,10 @@ void Recorder::Finish(StartRecord& record) {
   // A group that was latent only for the sake of one that has since been settled need not be.
   for (bool changed = true; std::exchange(changed, false);) {
     for (const std::unique_ptr<Group>& group : groups_) {
-      if (!group->is_latent || std::erase_if(group->needs, [](Class* need) { return need->is_initialized(); }) == 0) continue;
-      if (!group->needs.empty() || !group->guards.empty() || std::ranges::count_if(group->members, HasInitializer) > 1) continue;
+      if (!group->is_latent || std::erase_if(group->needs, [](Class* need) { return need->is_initialized(); }) == 0)
+        continue;
+      if (!group->needs.empty() || !group->guards.empty() || std::ranges::count_if(group->members, HasInitializer) > 1)
+        continue;
       Settle(group.get());
       changed = true;
     }

@@ -68,7 +68,7 @@ class Recorder final : public ExecutionObserver {
   // The record of one transaction, running or committed.
   struct Group {
     Group* merged_into = nullptr;
-    int depth = -1;  // Its place in `running_`, or -1 once it has ended.
+    int depth = -1;           // Its place in `running_`, or -1 once it has ended.
     int tied_to = INT32_MAX;  // The lowest depth whose unfinished state it has used.
     bool is_latent = false;
     std::vector<Class*> members;

@@ -43,13 +43,16 @@ void Recorder::NoteEntry(InterpreterFrame& frame) {
     if (loader_ != nullptr && IsPatchedProperty(ToUtf8(name))) {
       Deny("it reads the property " + ToUtf8(name));
     } else if (for_program && !reads_saved) {
-      AddGuard({{.kind = Guard::Kind::kProperty}, name, kGetProperty.Call<String*>(thread_, kProperties.Static(thread_), name)});
+      AddGuard({{.kind = Guard::Kind::kProperty},
+                name,
+                kGetProperty.Call<String*>(thread_, kProperties.Static(thread_), name)});
     } else {
       boot_properties_.insert(ToUtf8(name));
     }
   } else if (in_boot() && Is(method, "java/util/Properties", "getProperty")) {
     boot_properties_.insert(ToUtf8(thread_.Decode<String>(frame.locals[1])));
-  } else if (Is(method, "java/lang/Class", "getEnumConstantsShared") || Is(method, "java/lang/Class", "enumConstantDirectory")) {
+  } else if (Is(method, "java/lang/Class", "getEnumConstantsShared") ||
+             Is(method, "java/lang/Class", "enumConstantDirectory")) {
     Class* type = thread_.Decode<Mirror>(frame.locals[0])->reflected;
     // Their caches would hide this use of the enum.
     frame.is_trusted = !for_program;
@@ -66,7 +69,8 @@ bool Recorder::BeforeInstruction(Thread& /*thread*/, InterpreterFrame& frame) {
   if (!frame.is_trusted) {
     if (is_aborting_) return Deny({});
     if (budget_.steps-- == 0) return Deny("it takes too long");
-    if (uint64_t{thread_.buffer.top - allocation_start_} * kObjectAlignment > budget_.bytes) return Deny("it allocates too much");
+    if (uint64_t{thread_.buffer.top - allocation_start_} * kObjectAlignment > budget_.bytes)
+      return Deny("it allocates too much");
   }
   Opcode opcode{*frame.pc};
   if (IsBetween(opcode, Opcode::kGetstatic, Opcode::kPutfield)) return CheckField(frame);
@@ -82,8 +86,9 @@ bool Recorder::CheckField(InterpreterFrame& frame) {
   if (field == nullptr || (field->is_static() && !coldbrew::Initialize(thread_, field->holder))) return false;
   Opcode opcode{*frame.pc};
   Act act = opcode == Opcode::kPutfield || opcode == Opcode::kPutstatic ? Act::kWrite : Act::kRead;
-  Object* object = field->is_static() ? field->holder->mirror.get()
-                                      : thread_.Decode(frame.sp[-1 - (act == Act::kWrite ? SlotCount(field->type) : 0)]);
+  Object* object = field->is_static()
+                       ? field->holder->mirror.get()
+                       : thread_.Decode(frame.sp[-1 - (act == Act::kWrite ? SlotCount(field->type) : 0)]);
   if (object == nullptr) return true;
   auto name = [field] { return fmt::format("{}.{}", field->holder->JavaName(), field->name->view()); };
   if (field->is_patched && !IsHarmless(field) && !(frame.is_trusted && field->holder.get() == frame.method->holder)) {
@@ -112,7 +117,8 @@ bool Recorder::CheckElement(InterpreterFrame& frame) {
   bool writes = opcode >= Opcode::kIastore;
   int value_slots = opcode == Opcode::kLastore || opcode == Opcode::kDastore ? 2 : 1;
   const Slot* operands = frame.sp - 2 - (writes ? value_slots : 0);
-  return CheckElements(writes ? Act::kWrite : Act::kRead, thread_.Decode(operands[0]), static_cast<int32_t>(operands[1]), 1);
+  return CheckElements(writes ? Act::kWrite : Act::kRead, thread_.Decode(operands[0]),
+                       static_cast<int32_t>(operands[1]), 1);
 }
 
 // What is out of range is left for the operation itself to refuse.
@@ -159,13 +165,15 @@ bool Recorder::CheckHeapNative(Method* method, const Slot* arguments) {
   auto wide = [&](int slot) { return LoadUnaligned<uint64_t>(arguments + slot); };
   Act act = name.starts_with("get") ? Act::kRead : Act::kWrite;
   if (name == "arraycopy") {
-    return CheckElements(Act::kRead, object(0), number(1), number(4)) && CheckElements(Act::kWrite, object(2), number(3), number(4));
+    return CheckElements(Act::kRead, object(0), number(1), number(4)) &&
+           CheckElements(Act::kWrite, object(2), number(3), number(4));
   }
   if (holder == "java/lang/reflect/Array") return CheckElements(act, object(0), number(1), 1);
   if (name == "refersTo0") return CheckMemory(Act::kRead, object(0), kReferentOffset, 4, BasicType::kReference);
   if (name == "clone") {
     Object* original = object(0);
-    if (original->shape()->is_array()) return CheckElements(Act::kRead, original, 0, static_cast<Array*>(original)->length);
+    if (original->shape()->is_array())
+      return CheckElements(Act::kRead, original, 0, static_cast<Array*>(original)->length);
     for (Class* klass = original->klass(); klass != nullptr; klass = klass->super) {
       for (Field* field : *klass->fields) {
         if (field->is_static() || field->is_final() || IsHarmless(field)) continue;
@@ -217,7 +225,8 @@ RawValue Recorder::CallNative(Thread& /*thread*/, Method* method, const Slot* ar
   if (IsTrusted()) return call();
   if (name == "fillInStackTrace") return Deny("it makes an exception, whose stack trace would be the build's");
   // These change the VM in ways that an abort could not take back.
-  if (name.starts_with("defineClass") || name.starts_with("findLoadedClass") || method->holder->name->view() == "java/lang/Module" ||
+  if (name.starts_with("defineClass") || name.starts_with("findLoadedClass") ||
+      method->holder->name->view() == "java/lang/Module" ||
       method->holder->name->view() == "java/lang/Thread$ThreadIdentifiers") {
     return Deny("it calls " + method->FullName());
   }

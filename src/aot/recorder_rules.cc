@@ -18,8 +18,9 @@ bool Matches(std::string_view pattern, std::string_view name) {
 }
 
 bool IsListed(std::span<const Pattern> patterns, std::string_view holder, std::string_view member) {
-  return std::ranges::any_of(
-      patterns, [&](const Pattern& pattern) { return Matches(pattern.holder, holder) && Matches(pattern.member, member); });
+  return std::ranges::any_of(patterns, [&](const Pattern& pattern) {
+    return Matches(pattern.holder, holder) && Matches(pattern.member, member);
+  });
 }
 
 template <typename Member>
@@ -87,12 +88,9 @@ constexpr Pattern kNotTrustedAlone[] = {
 };
 
 constexpr Pattern kTrustedBootstraps[] = {
-    {"java/lang/invoke/LambdaMetafactory", "*"},
-    {"java/lang/invoke/StringConcatFactory", "*"},
-    {"java/lang/invoke/MethodHandles", "classData*"},
-    {"java/lang/invoke/ConstantBootstraps", "primitiveClass"},
-    {"java/lang/runtime/ObjectMethods", "bootstrap"},
-    {"java/lang/runtime/SwitchBootstraps", "*"},
+    {"java/lang/invoke/LambdaMetafactory", "*"},      {"java/lang/invoke/StringConcatFactory", "*"},
+    {"java/lang/invoke/MethodHandles", "classData*"}, {"java/lang/invoke/ConstantBootstraps", "primitiveClass"},
+    {"java/lang/runtime/ObjectMethods", "bootstrap"}, {"java/lang/runtime/SwitchBootstraps", "*"},
 };
 
 // What javac has ConstantBootstraps.invoke call, for the labels of a switch.
@@ -176,7 +174,8 @@ bool IsLinking(const InterpreterFrame* frame) {
 
 bool IsTrustedBootstrap(Class* caller, uint16_t constant_index) {
   ConstantPool pool = caller->constants();
-  BootstrapMethod bootstrap = GetBootstrapMethod(pool, caller->attributes, pool.dynamic(constant_index).bootstrap_index);
+  BootstrapMethod bootstrap =
+      GetBootstrapMethod(pool, caller->attributes, pool.dynamic(constant_index).bootstrap_index);
   constexpr Pattern kInvoke[] = {{"java/lang/invoke/ConstantBootstraps", "invoke"}};
   if (NamesListedMethod(kInvoke, pool, bootstrap.method_handle_index)) {
     return bootstrap.arguments.size() > 0 && NamesListedMethod(kTrustedFactories, pool, bootstrap.arguments[0]);
@@ -195,9 +194,11 @@ bool HoldsImmutableArray(const Field* field) {
   if (!field->is_final()) return false;
   // The JDK hands out only copies of these; so does the code that javac makes for enums.
   if (field->holder->is_boot() && field->holder->name->view() == "java/math/BigInteger") return true;
-  if (field->holder->is_boot() && field->holder->name->view().ends_with("EnumSet")) return field->name->view() == "universe";
+  if (field->holder->is_boot() && field->holder->name->view().ends_with("EnumSet"))
+    return field->name->view() == "universe";
   if (!field->is_static()) return false;
-  return (field->flags & kAccSynthetic) != 0 || (field->holder->loader->is_privileged && (field->flags & kAccPublic) == 0);
+  return (field->flags & kAccSynthetic) != 0 ||
+         (field->holder->loader->is_privileged && (field->flags & kAccPublic) == 0);
 }
 
 bool IsDeferrable(const Method* native) {

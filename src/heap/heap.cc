@@ -22,7 +22,8 @@ size_t Room(const Spaces& spaces) {
 
 // The young space grows while collecting it takes a noticeable share of the time.
 void SetYoungBudget(Spaces& spaces, bool was_costly) {
-  size_t budget = std::max({spaces.young_budget * (was_costly ? 2 : 1), kFirstYoungBudget, spaces.options.initial_bytes / 4});
+  size_t budget =
+      std::max({spaces.young_budget * (was_costly ? 2 : 1), kFirstYoungBudget, spaces.options.initial_bytes / 4});
   budget = std::min(budget, std::max({kUsualYoungLimit, spaces.old_bytes / 2, spaces.options.initial_bytes / 4}));
   if (spaces.options.stress) budget = std::max(2 * kBlockSize, spaces.old_bytes / 32);
   spaces.young_budget = std::min(budget, Room(spaces) / 2);
@@ -39,8 +40,7 @@ bool FitsAtAll(const Spaces& spaces, size_t bytes) { return bytes + (spaces.opti
 uint32_t TakeYoungBlocks(Spaces& spaces, uint32_t count, BlockState state) {
   size_t bytes = size_t{count} * kBlockSize;
   // Straight after a collection, whatever fits in the heap is granted.
-  bool fits = spaces.young_bytes == 0 ? FitsAtAll(spaces, bytes)
-                                      : spaces.young_bytes + bytes <= spaces.young_budget;
+  bool fits = spaces.young_bytes == 0 ? FitsAtAll(spaces, bytes) : spaces.young_bytes + bytes <= spaces.young_budget;
   if (!fits && !spaces.is_arena) return 0;
   uint32_t block = spaces.TakeBlocks(spaces.java, count, state);
   if (block == 0) return 0;
@@ -83,10 +83,13 @@ void Heap::AdoptImage(size_t bytes) {
   spaces_->image_end = static_cast<uint32_t>(image_end_ >> kRefShift);
   spaces_->image_starts = Bitmap(reinterpret_cast<uint64_t*>(cage_ + image_end_) - (kImageHeapStart >> kCardShift));
   Region& metadata = spaces_->metadata;
-  metadata.first = metadata.frontier = metadata.lowest_free = BlocksFor(AlignUp(image_end_ + (bytes / 64), 2 * kBlockSize));
+  metadata.first = metadata.frontier = metadata.lowest_free =
+      BlocksFor(AlignUp(image_end_ + (bytes / 64), 2 * kBlockSize));
 }
 
-bool Heap::IsTooFullFor(size_t bytes) const { return spaces_->is_arena || !FitsAtAll(*spaces_, BlocksFor(bytes) * kBlockSize); }
+bool Heap::IsTooFullFor(size_t bytes) const {
+  return spaces_->is_arena || !FitsAtAll(*spaces_, BlocksFor(bytes) * kBlockSize);
+}
 
 HeapObject* Heap::TryAllocate(AllocationBuffer& buffer, size_t bytes) {
   Spaces& spaces = *spaces_;
@@ -156,7 +159,8 @@ Collection Heap::Collect(Collection collection, size_t wanted_bytes, FunctionRef
     request.clear_soft_references = collection == Collection::kFullClearingSoftReferences;
     CollectFull(spaces, request);
     spaces.full_trigger = std::max({kFirstFullTrigger, spaces.options.initial_bytes / 2, spaces.old_bytes * 2});
-    spaces.ReleaseFreeBlocks(spaces.java, BlocksFor(spaces.young_budget + (spaces.full_trigger - spaces.old_bytes) / 2));
+    spaces.ReleaseFreeBlocks(spaces.java,
+                             BlocksFor(spaces.young_budget + (spaces.full_trigger - spaces.old_bytes) / 2));
     ++statistics.full_collections;
     statistics.full_nanos += MonotonicNanoseconds() - young_end;
   }

@@ -28,7 +28,7 @@ struct Guard {
 struct RecordedGroup : Meta {
   static constexpr uint32_t Layout() { return Tag(MetaKind::kRecord, 0, offsetof(RecordedGroup, members)); }
 
-  bool allows_any_entry;         // Otherwise only a first use of members[0] gives what was recorded.
+  bool allows_any_entry;  // Otherwise only a first use of members[0] gives what was recorded.
   Ref<MetaRefs<Class>> members;
   Ref<MetaRefs<Class>> needs;  // Latent classes that it used, which must be published too.
   Ref<MetaData<Guard>> guards;

@@ -40,7 +40,8 @@ constinit KnownField<Object*> kErr{kSystem, "err"};
 constinit KnownField<Object*> kInitialErr{kSystem, "initialErr"};
 constinit KnownField<Object*> kFilteredStream{"java/io/FilterOutputStream", "out"};
 constinit KnownMethod kNewPrintStream{kSystem, "newPrintStream"};
-constinit KnownField<Object*> kStandardDescriptors[] = {{kDescriptor, "in"}, {kDescriptor, "out"}, {kDescriptor, "err"}};
+constinit KnownField<Object*> kStandardDescriptors[] = {
+    {kDescriptor, "in"}, {kDescriptor, "out"}, {kDescriptor, "err"}};
 constinit KnownField<bool> kAppends{kDescriptor, "append"};
 constinit KnownMethod kGetAppend{kDescriptor, "getAppend"};
 
@@ -60,12 +61,13 @@ constinit KnownField<int32_t> kUrlHash{"java/net/URL", "hashCode"};
 constinit KnownMethod kEncodePath{"sun/net/www/ParseUtil", "encodePath", "(Ljava/lang/String;Z)Ljava/lang/String;"};
 constinit KnownMethod kUrlText{"sun/net/util/URLUtil", "urlNoFragString"};
 
-constexpr std::string_view kPatchedProperties[] = {
-    "java.class.path", "java.home",      "java.io.tmpdir",  "java.library.path", "native.encoding", "os.version",
-    "stderr.encoding", "stdin.encoding", "stdout.encoding", "sun.java.command",  "sun.jnu.encoding", "sun.boot.library.path"};
+constexpr std::string_view kPatchedProperties[] = {"java.class.path",   "java.home",        "java.io.tmpdir",
+                                                   "java.library.path", "native.encoding",  "os.version",
+                                                   "stderr.encoding",   "stdin.encoding",   "stdout.encoding",
+                                                   "sun.java.command",  "sun.jnu.encoding", "sun.boot.library.path"};
 // The JDK takes these out of its tables in ways that the recorder does not follow.
-constexpr std::string_view kGuardedPrefixes[] = {"jdk.module.", "jdk.boot.class.path.", "sun.nio.MaxDirect", "sun.nio.PageAlign",
-                                                 "java.lang.Integer.", "sun.java.launcher."};
+constexpr std::string_view kGuardedPrefixes[] = {"jdk.module.",       "jdk.boot.class.path.", "sun.nio.MaxDirect",
+                                                 "sun.nio.PageAlign", "java.lang.Integer.",   "sun.java.launcher."};
 // The boot has checked that the class library knows these without looking anything up.
 constexpr std::string_view kBuiltInEncodings[] = {"UTF-8", "ANSI_X3.4-1968", "ISO-8859-1"};
 
@@ -120,14 +122,16 @@ void OpenClassPath(Thread& thread, const PropertyList& properties) {
 }
 
 bool AnswersAlike(const LaunchOptions& options, const MetaRefs<Class>& classes, bool enabled) {
-  return std::ranges::all_of(
-      classes, [&](Class* klass) { return options.AreAssertionsEnabled(klass->name->view(), klass->is_boot()) == enabled; });
+  return std::ranges::all_of(classes, [&](Class* klass) {
+    return options.AreAssertionsEnabled(klass->name->view(), klass->is_boot()) == enabled;
+  });
 }
 
 }  // namespace
 
 uint32_t FlagsOf(const LaunchOptions& options) {
-  return (options.enable_preview ? 1 : 0) | (options.enable_finalization ? 2 : 0) | (options.reduce_signal_usage ? 4 : 0);
+  return (options.enable_preview ? 1 : 0) | (options.enable_finalization ? 2 : 0) |
+         (options.reduce_signal_usage ? 4 : 0);
 }
 
 bool IsPatchedProperty(std::string_view name) {
@@ -156,7 +160,8 @@ Result<> CheckStartGuards(Isolate& isolate, const PropertyList& properties) {
   const StartRecord& record = RecordOf(isolate);
   const LaunchOptions& options = isolate.options();
   if (record.flags != FlagsOf(options)) return Fail("it was made with other options");
-  bool asks_for_assertions = options.system_assertions || options.user_assertions || !options.assertion_switches.empty();
+  bool asks_for_assertions =
+      options.system_assertions || options.user_assertions || !options.assertion_switches.empty();
   if (!AnswersAlike(options, *record.asserting, true) ||
       (asks_for_assertions && !AnswersAlike(options, *record.not_asserting, false))) {
     return Fail("it was made with other assertion switches for the JDK");
@@ -167,8 +172,9 @@ Result<> CheckStartGuards(Isolate& isolate, const PropertyList& properties) {
     if (name == "sun.jnu.encoding") {
       is_guarded = std::ranges::count(kBuiltInEncodings, *value) == 0;
     } else if (!IsPatchedProperty(name)) {
-      is_guarded = std::ranges::any_of(kGuardedPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); }) ||
-                   std::ranges::count(LoadTexts(record.guarded), name) != 0;
+      is_guarded =
+          std::ranges::any_of(kGuardedPrefixes, [&](std::string_view prefix) { return name.starts_with(prefix); }) ||
+          std::ranges::count(LoadTexts(record.guarded), name) != 0;
     }
     if (is_guarded) result = Fail("the JDK started with another value of {}", name);
   });
@@ -182,7 +188,8 @@ bool PatchProperties(Thread& thread, const PropertyList& properties, std::string
     String* key = NewPlatformString(thread, name);
     String* text = value == nullptr ? nullptr : NewPlatformString(thread, *value);
     for (Object* table : {kProperties.Static(thread).get(), kSavedProperties.Static(thread).get()}) {
-      if (!thread.has_exception()) text == nullptr ? kRemove.Call(thread, table, key) : kPut.Call(thread, table, key, text);
+      if (!thread.has_exception())
+        text == nullptr ? kRemove.Call(thread, table, key) : kPut.Call(thread, table, key, text);
     }
     changes_locale |= name.starts_with("user.") && name != "user.dir" && name != "user.home" && name != "user.name";
   });

@@ -13,7 +13,7 @@ namespace coldbrew {
 struct StartRecord : Meta {
   static constexpr uint32_t Layout() { return Tag(MetaKind::kRecord, 0, offsetof(StartRecord, properties)); }
 
-  uint32_t flags;                 // See FlagsOf.
+  uint32_t flags;                  // See FlagsOf.
   Ref<MetaData<char>> properties;  // The run properties that the heap holds: names and values in turn.
   Ref<MetaData<char>> guarded;     // The names of the properties that the JDK read while it started.
   // The JDK's classes that asked whether to check assertions, by the answer that they got.

@@ -15,11 +15,11 @@ inline bool SpendOnLoop(const Thread& thread, Method* method) {
   return --method->hotness_budget <= 0 || thread.poll_requested.load(std::memory_order_relaxed) != 0;
 }
 
-#define CB_JUMP(distance)                                          \
-  int32_t jump = (distance);                                       \
-  pc += jump;                                                      \
+#define CB_JUMP(distance)                                           \
+  int32_t jump = (distance);                                        \
+  pc += jump;                                                       \
   if (jump <= 0 && SpendOnLoop(thread, frame->method)) [[unlikely]] \
-    CB_GO(LoopSlow);                                               \
+    CB_GO(LoopSlow);                                                \
   CB_DISPATCH()
 
 inline int32_t ReadWord(const uint8_t* bytes) { return static_cast<int32_t>(LoadBigEndian32(bytes)); }

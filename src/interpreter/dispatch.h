@@ -10,11 +10,12 @@ namespace coldbrew::interpreter {
 struct HandlerTable;
 
 // `operand` passes a resolved field, method or class from one handler to the next.
-#define CB_STATE                                                                                            \
+#define CB_STATE                                                                                                 \
   const uint8_t *pc, Slot *sp, Slot *locals, InterpreterFrame *frame, Thread &thread, const HandlerTable *table, \
       uint8_t *cage, const Ref<HeapObject>*resolved, HeapObject *operand
 #define CB_HANDLER(name) __attribute__((preserve_none)) RawValue name(CB_STATE)
-#define CB_GO(...) [[clang::musttail]] return (__VA_ARGS__)(pc, sp, locals, frame, thread, table, cage, resolved, operand)
+#define CB_GO(...) \
+  [[clang::musttail]] return (__VA_ARGS__)(pc, sp, locals, frame, thread, table, cage, resolved, operand)
 #define CB_DISPATCH() CB_GO(table->handlers[*pc])
 #define CB_NEXT(length) \
   pc += (length);       \

@@ -80,7 +80,8 @@ constexpr void AddArithmetic(TableBuilder& builder) {
   AddForEachNumber<kAdd>(builder, kIadd);
   AddForEachNumber<kSubtract>(builder, kIsub);
   AddForEachNumber<kMultiply>(builder, kImul);
-  builder.From(kIdiv, {Divide<int32_t, false>, Divide<int64_t, false>, Binary<float, kQuotient>, Binary<double, kQuotient>});
+  builder.From(kIdiv,
+               {Divide<int32_t, false>, Divide<int64_t, false>, Binary<float, kQuotient>, Binary<double, kQuotient>});
   builder.From(kIrem, {Divide<int32_t, true>, Divide<int64_t, true>, Binary<float, kFloatRemainder>,
                        Binary<double, kFloatRemainder>});
   builder.From(kIneg, {Unary<Word, kNegate>, Unary<Pair, kNegate>, Unary<float, kNegate>, Unary<double, kNegate>});
@@ -88,11 +89,16 @@ constexpr void AddArithmetic(TableBuilder& builder) {
                        Binary<int64_t, kShiftRight, Word>, Binary<Word, kShiftRight>, Binary<Pair, kShiftRight, Word>});
   builder.From(kIand, {Binary<Word, kAnd>, Binary<Pair, kAnd>, Binary<Word, kOr>, Binary<Pair, kOr>, Binary<Word, kXor>,
                        Binary<Pair, kXor>});
-  builder.From(kI2l, {Unary<int32_t, kConvert<int64_t>>, Unary<int32_t, kConvert<float>>, Unary<int32_t, kConvert<double>>});
-  builder.From(kL2i, {Unary<int64_t, kConvert<int32_t>>, Unary<int64_t, kConvert<float>>, Unary<int64_t, kConvert<double>>});
-  builder.From(kF2i, {Unary<float, kConvert<int32_t>>, Unary<float, kConvert<int64_t>>, Unary<float, kConvert<double>>});
-  builder.From(kD2i, {Unary<double, kConvert<int32_t>>, Unary<double, kConvert<int64_t>>, Unary<double, kConvert<float>>});
-  builder.From(kI2b, {Unary<int32_t, kConvert<int8_t>>, Unary<int32_t, kConvert<uint16_t>>, Unary<int32_t, kConvert<int16_t>>});
+  builder.From(kI2l,
+               {Unary<int32_t, kConvert<int64_t>>, Unary<int32_t, kConvert<float>>, Unary<int32_t, kConvert<double>>});
+  builder.From(kL2i,
+               {Unary<int64_t, kConvert<int32_t>>, Unary<int64_t, kConvert<float>>, Unary<int64_t, kConvert<double>>});
+  builder.From(kF2i,
+               {Unary<float, kConvert<int32_t>>, Unary<float, kConvert<int64_t>>, Unary<float, kConvert<double>>});
+  builder.From(kD2i,
+               {Unary<double, kConvert<int32_t>>, Unary<double, kConvert<int64_t>>, Unary<double, kConvert<float>>});
+  builder.From(
+      kI2b, {Unary<int32_t, kConvert<int8_t>>, Unary<int32_t, kConvert<uint16_t>>, Unary<int32_t, kConvert<int16_t>>});
   builder.From(kLcmp, {Binary<int64_t, kCompare<0>>, Binary<float, kCompare<-1>>, Binary<float, kCompare<1>>,
                        Binary<double, kCompare<-1>>, Binary<double, kCompare<1>>});
 }
@@ -106,9 +112,9 @@ constexpr void AddObjects(TableBuilder& builder) {
                           ArrayStore<uint8_t>, ArrayStore<uint16_t>, ArrayStore<uint16_t>});
   builder.From(kGetstatic, {FieldInstruction<true, false>, FieldInstruction<true, true>, FieldInstruction<false, false>,
                             FieldInstruction<false, true>});
-  builder.From(kNew, {New, ViaRuntime<NewPrimitives>, ViaRuntime<NewReferences>, ArrayLength, Athrow,
-                      CheckType<true, kProfiles>, CheckType<false, kProfiles>, ViaRuntime<UseMonitor<MonitorEnter>>,
-                      ViaRuntime<UseMonitor<MonitorExit>>});
+  builder.From(
+      kNew, {New, ViaRuntime<NewPrimitives>, ViaRuntime<NewReferences>, ArrayLength, Athrow, CheckType<true, kProfiles>,
+             CheckType<false, kProfiles>, ViaRuntime<UseMonitor<MonitorEnter>>, ViaRuntime<UseMonitor<MonitorExit>>});
   builder.From(kMultianewarray, {ViaRuntime<NewMultiArray>});
 }
 
@@ -123,13 +129,14 @@ constexpr void AddControl(TableBuilder& builder) {
   AddBranches<1, kProfiles, kEqual, kUnequal, kLess, kAtLeast, kGreater, kAtMost>(builder, kIfeq);
   AddBranches<2, kProfiles, kEqual, kUnequal, kLess, kAtLeast, kGreater, kAtMost, kEqual, kUnequal>(builder, kIfIcmpeq);
   AddBranches<1, kProfiles, kEqual, kUnequal>(builder, kIfnull);
-  builder.From(kGoto, {Goto<3, false, kProfiles>, Goto<3, true, kProfiles>, ReturnFromSubroutine, Switch<true, kProfiles>,
-                       Switch<false, kProfiles>});
+  builder.From(kGoto, {Goto<3, false, kProfiles>, Goto<3, true, kProfiles>, ReturnFromSubroutine,
+                       Switch<true, kProfiles>, Switch<false, kProfiles>});
   builder.From(kGotoW, {Goto<5, false, kProfiles>, Goto<5, true, kProfiles>});
   builder.From(kIreturn, {ReturnInt, Return<2>, Return<1>, Return<2>, Return<1>, Return<0>});
-  builder.From(kInvokevirtual, {InvokeInstruction<kInvokevirtual, kProfiles>, InvokeInstruction<kInvokespecial, kProfiles>,
-                                InvokeInstruction<kInvokestatic, kProfiles>,
-                                InvokeInstruction<kInvokevirtual, kProfiles>, InvokeDynamic<kProfiles>});
+  builder.From(kInvokevirtual,
+               {InvokeInstruction<kInvokevirtual, kProfiles>, InvokeInstruction<kInvokespecial, kProfiles>,
+                InvokeInstruction<kInvokestatic, kProfiles>, InvokeInstruction<kInvokevirtual, kProfiles>,
+                InvokeDynamic<kProfiles>});
 }
 
 template <bool kProfiles>

@@ -39,7 +39,9 @@ Slot* EndOf(InterpreterFrame* frame) { return frame->operands() + frame->method-
   return thread.frame = frame;
 }
 
-Slot* FreeSlots(const Thread& thread) { return thread.frame == nullptr ? thread.interpreter_stack : EndOf(thread.frame); }
+Slot* FreeSlots(const Thread& thread) {
+  return thread.frame == nullptr ? thread.interpreter_stack : EndOf(thread.frame);
+}
 
 // Counts a call. While an image is recorded no budget is ever granted, so every call comes here.
 [[gnu::noinline]] void OnBudgetSpent(Thread& thread, Method* method) {

@@ -68,7 +68,8 @@ CB_HANDLER(ArrayStore) {
   }
   if constexpr (std::is_pointer_v<Element>) {
     const Ref<Class>& component = array->klass()->component;
-    if (base[2] != 0 && DecompressNonNull<Object>(cage, base[2])->class_word != component.bits() && component->depth != 0) {
+    if (base[2] != 0 && DecompressNonNull<Object>(cage, base[2])->class_word != component.bits() &&
+        component->depth != 0) {
       CB_GO(ViaRuntime<StoreCheckedElement>);
     }
     (*array)[index].set_bits(base[2]);

@@ -77,7 +77,8 @@ Result<> BootJdk(Thread& thread) {
     return Fail("the module system did not start");
   }
   if (!thread.has_exception()) kPhase3.Call(thread);
-  if (thread.has_exception()) return Fail("the JDK did not start: {}", DescribeThrowable(thread, thread.TakeException()));
+  if (thread.has_exception())
+    return Fail("the JDK did not start: {}", DescribeThrowable(thread, thread.TakeException()));
   return {};
 }
 

@@ -124,8 +124,11 @@ constexpr NativeMethod kPerfCounterMethods[] = {
     Bind<&Ignore>("add", kNone),    Bind<&Ignore>("addElapsedTimeFrom", kNone),
 };
 
+constexpr NativeMethod kScopedMethods[] = {kRegisterNatives};
+
 }  // namespace
 
+extern const NativeClass kScopedMemoryAccessNatives{"jdk/internal/misc/ScopedMemoryAccess", kScopedMethods};
 extern const NativeClass kVmNatives{"jdk/internal/misc/VM", kVmMethods};
 extern const NativeClass kCdsNatives{"jdk/internal/misc/CDS", kCdsMethods};
 extern const NativeClass kPreviewFeaturesNatives{"jdk/internal/misc/PreviewFeatures", kPreviewMethods};

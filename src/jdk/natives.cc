@@ -32,6 +32,7 @@ namespace coldbrew {
   X(kObjectNatives)               \
   X(kObjectStreamClassNatives)    \
   X(kPerfCounterNatives)          \
+  X(kScopedMemoryAccessNatives)   \
   X(kPerfNatives)                 \
   X(kPhantomReferenceNatives)     \
   X(kPreviewFeaturesNatives)      \

@@ -39,8 +39,10 @@ Class* LoadMainClass(Thread& thread) {
 
 void CallMain(Thread& thread, Class* main_class) {
   const std::vector<std::string>& words = thread.isolate().options().arguments;
-  ObjectArray* arguments = NewObjectArray(thread, thread.isolate().roots().string_class, static_cast<int32_t>(words.size()));
-  for (size_t i = 0; i < words.size() && !thread.has_exception(); ++i) (*arguments)[i] = NewPlatformString(thread, words[i]);
+  ObjectArray* arguments =
+      NewObjectArray(thread, thread.isolate().roots().string_class, static_cast<int32_t>(words.size()));
+  for (size_t i = 0; i < words.size() && !thread.has_exception(); ++i)
+    (*arguments)[i] = NewPlatformString(thread, words[i]);
   if (thread.has_exception() || !Initialize(thread, main_class)) return;
   Method* main = FindMainMethod(main_class);
   if (main->is_static()) return Call(thread, main, arguments);

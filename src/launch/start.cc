@@ -14,7 +14,8 @@ namespace coldbrew {
 namespace {
 
 // Null if the image cannot serve this run.
-Result<Isolate*> IsolateFromImage(const LaunchOptions& options, const StartSources& sources, const PropertyList& properties) {
+Result<Isolate*> IsolateFromImage(const LaunchOptions& options, const StartSources& sources,
+                                  const PropertyList& properties) {
   if (!sources.image || options.HasDebugSwitch("no-image")) return nullptr;
   Result<Isolate*> isolate = NewIsolate(options, sources.jdk);
   if (!isolate) return isolate;

@@ -53,8 +53,8 @@ void CopyArray(Thread& thread, Object* source, int32_t source_start, Object* tar
   Class* from = source->klass();
   Class* to = target->klass();
   if (!from->is_array() || !to->is_array()) {
-    thread.Throw(kArrayStoreException, "arraycopy: {} type {} is not an array", from->is_array() ? "destination" : "source",
-                 (from->is_array() ? to : from)->JavaName());
+    thread.Throw(kArrayStoreException, "arraycopy: {} type {} is not an array",
+                 from->is_array() ? "destination" : "source", (from->is_array() ? to : from)->JavaName());
     return;
   }
   bool holds_references = from->shape_kind == ShapeKind::kObjectArray;

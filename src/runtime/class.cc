@@ -33,7 +33,9 @@ bool Field::is_trusted_final() const { return is_final() && (is_static() || hold
 
 Code Method::code() const { return {bytecode(), code_length}; }
 
-std::string Method::FullName() const { return fmt::format("{}.{}{}", holder->JavaName(), name->view(), descriptor->view()); }
+std::string Method::FullName() const {
+  return fmt::format("{}.{}{}", holder->JavaName(), name->view(), descriptor->view());
+}
 
 bool Class::IsProperSubtypeOf(const Class* other) const {
   if (other->is_interface()) return FindInterface(other) >= 0;
@@ -52,7 +54,9 @@ Field* Class::FindField(std::string_view field_name, std::string_view descriptor
   return FindMember<Field>(fields, field_name, descriptor);
 }
 
-ConstantPool Class::constants() const { return {class_file->begin(), constant_offsets->begin(), constant_offsets->size()}; }
+ConstantPool Class::constants() const {
+  return {class_file->begin(), constant_offsets->begin(), constant_offsets->size()};
+}
 
 std::string Class::JavaName() const {
   return WithHiddenSuffix(const_cast<Class*>(this), ReplaceAll(name->view(), '/', '.'), '/');
@@ -65,9 +69,7 @@ std::string Class::Descriptor() const {
   return is_array() ? std::string(name->view()) : fmt::format("L{};", name->view());
 }
 
-std::string_view Class::PackageName() const {
-  return is_array() ? component->PackageName() : PackageOf(name->view());
-}
+std::string_view Class::PackageName() const { return is_array() ? component->PackageName() : PackageOf(name->view()); }
 
 Class* Class::ElementClass() { return is_array() ? component->ElementClass() : this; }
 

@@ -134,7 +134,7 @@ struct Loader : Meta {
   static constexpr uint32_t Layout() { return Tag(MetaKind::kRecord, 0, offsetof(Loader, object)); }
 
   bool is_privileged;  // The boot or the platform loader.
-  bool is_builtin;  // Those, or the application loader.
+  bool is_builtin;     // Those, or the application loader.
   Ref<Object> object;  // Null for the boot loader.
   Ref<Table> classes;  // Those that it defined or was asked for.
   Ref<Table> packages;

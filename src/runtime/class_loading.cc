@@ -75,7 +75,8 @@ Class* LoadSupertype(Thread& thread, const ClassFile& file, const ClassDefinitio
   auto refuse = [&](fmt::format_string<std::string, std::string> format) {
     return thread.Throw(kIncompatibleClassChangeError, format, ReplaceAll(file.name(), '/', '.'), super->JavaName());
   };
-  if (is_interface && !super->is_interface()) return refuse("class {} can not implement {}, because it is not an interface");
+  if (is_interface && !super->is_interface())
+    return refuse("class {} can not implement {}, because it is not an interface");
   if (!is_interface && super->is_interface()) return refuse("class {} has interface {} as super class");
   if (super->is_final()) return refuse("class {} cannot inherit from final class {}");
   if (!Permits(thread, super, file, definition.loader)) {
@@ -103,7 +104,8 @@ Class* Derive(Thread& thread, const ClassDefinition& definition) {
     return thread.Throw(kNoClassDefFoundError, "{} (wrong name: {})", definition.name, file->name());
   }
   if (file->name().starts_with("java/") && !definition.loader->is_privileged && !definition.is_hidden) {
-    return thread.Throw(kSecurityException, "Prohibited package name: {}", ReplaceAll(PackageOf(file->name()), '/', '.'));
+    return thread.Throw(kSecurityException, "Prohibited package name: {}",
+                        ReplaceAll(PackageOf(file->name()), '/', '.'));
   }
   Pending pending(definition.loader, file->name());
   if (!definition.is_hidden && pending.IsRepeated()) return thread.Throw(kClassCircularityError, "{}", file->name());

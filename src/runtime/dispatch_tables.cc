@@ -26,7 +26,8 @@ class SignatureIndex {
   template <typename Visit>
   void ForEachLike(const Method* like, Visit&& visit) const {
     uint64_t signature = SignatureOf(like);
-    for (size_t index = Home(signature); entries_[index].method != nullptr; index = (index + 1) & (entries_.size() - 1)) {
+    for (size_t index = Home(signature); entries_[index].method != nullptr;
+         index = (index + 1) & (entries_.size() - 1)) {
       if (entries_[index].signature == signature) visit(entries_[index].method);
     }
   }
@@ -151,7 +152,8 @@ void DispatchTables::AddInterfaceMethods(Thread& thread) {
       if (candidates.size() > 1) candidates = MaximallySpecific(candidates);
       selected = candidates[0];
       std::erase_if(candidates, [](Method* candidate) { return candidate->is_abstract(); });
-      if (!candidates.empty()) selected = candidates.size() == 1 ? candidates[0] : NewConflict(thread, method, kAccPublic);
+      if (!candidates.empty())
+        selected = candidates.size() == 1 ? candidates[0] : NewConflict(thread, method, kAccPublic);
     } else if ((selected->flags & kAccPublic) == 0) {
       selected = NewConflict(thread, method, 0);
     }

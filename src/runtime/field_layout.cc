@@ -81,7 +81,8 @@ void MakeFields(Thread& thread, Class* klass, const ClassFile& file) {
   klass->fields = NewMetaRefs<Field>(thread, file.fields.size());
   Ref<Field>* next = klass->fields->begin();
   for (const FieldInfo& info : file.fields) {
-    Field* field = NewField(thread, klass, pool.utf8(info.name_index), pool.utf8(info.descriptor_index), info.access_flags);
+    Field* field =
+        NewField(thread, klass, pool.utf8(info.name_index), pool.utf8(info.descriptor_index), info.access_flags);
     *next++ = field;
     field->attributes = info.attributes_offset;
     if (!klass->loader->is_privileged) continue;
@@ -151,8 +152,9 @@ void LayOutFields(Thread& thread, Class* klass, const ClassFile& file) {
   DescribeReferences(thread, klass);
   if (klass->is_boot()) ApplySpecialLayout(klass);
 
-  auto static_refs = std::ranges::count_if(
-      *klass->fields, [](const Ref<Field>& field) { return field->is_static() && field->type == BasicType::kReference; });
+  auto static_refs = std::ranges::count_if(*klass->fields, [](const Ref<Field>& field) {
+    return field->is_static() && field->type == BasicType::kReference;
+  });
   klass->mirror = NewMirror(thread, klass, PlaceAll(*klass->fields, true, kMirrorInstanceSize), static_refs);
 }
 

@@ -15,11 +15,11 @@ struct InterpreterFrame {
   const uint8_t* pc;  // The current instruction, whenever anyone else can look.
   Slot* locals;
   const void* handlers;  // The interpreter's dispatch table for this frame.
-  Slot* sp;         // Past the top operand, likewise. An interpreted callee has taken the arguments.
-  uint32_t locked;  // What a synchronized method has locked.
-  bool is_entry;    // The oldest frame of its activation.
-  bool is_trusted;  // The recorder's to use.
-  bool is_replaced;  // Compiled code has taken over, and stands for it in stack walks.
+  Slot* sp;              // Past the top operand, likewise. An interpreted callee has taken the arguments.
+  uint32_t locked;       // What a synchronized method has locked.
+  bool is_entry;         // The oldest frame of its activation.
+  bool is_trusted;       // The recorder's to use.
+  bool is_replaced;      // Compiled code has taken over, and stands for it in stack walks.
 
   Slot* operands() { return reinterpret_cast<Slot*>(this + 1); }
   uint32_t bci() const { return static_cast<uint32_t>(pc - method->bytecode()); }

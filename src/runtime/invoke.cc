@@ -44,8 +44,8 @@ Thrown ThrowUnselectable(Thread& thread, Method* method, Class* receiver) {
     return thread.Throw(kAbstractMethodError,
                         "Receiver class {} does not define or inherit an implementation of the resolved method "
                         "'abstract {}' of {} {}.",
-                        receiver->JavaName(), signature, method->holder->is_interface() ? "interface" : "abstract class",
-                        method->holder->JavaName());
+                        receiver->JavaName(), signature,
+                        method->holder->is_interface() ? "interface" : "abstract class", method->holder->JavaName());
   }
   if ((method->flags & kAccPublic) == 0) return thread.Throw(kIllegalAccessError, "'{}' is not public", signature);
   return thread.Throw(kIncompatibleClassChangeError, "Conflicting default methods: {} inherits several of '{}'",

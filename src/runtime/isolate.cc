@@ -91,7 +91,9 @@ HeapObject* Isolate::CollectAndAllocate(Thread& thread, size_t bytes) {
   return nullptr;
 }
 
-size_t Isolate::default_stack_bytes() const { return options_.thread_stack_bytes != 0 ? options_.thread_stack_bytes : kMiB; }
+size_t Isolate::default_stack_bytes() const {
+  return options_.thread_stack_bytes != 0 ? options_.thread_stack_bytes : kMiB;
+}
 
 uint32_t Isolate::NextHashSeed() {
   // An image's objects keep the hashes of its build, so a run must not repeat that sequence.

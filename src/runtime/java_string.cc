@@ -46,8 +46,9 @@ uint32_t HashOfString(const HeapObject* string) {
 }
 
 String* InternString(Thread& thread, String* string) {
-  return thread.isolate().roots().strings->FindOrAdd<String>(
-      thread, HashOfString(string), HashOfString, Matching(string->value->span(), string->coder), [&] { return string; });
+  return thread.isolate().roots().strings->FindOrAdd<String>(thread, HashOfString(string), HashOfString,
+                                                             Matching(string->value->span(), string->coder),
+                                                             [&] { return string; });
 }
 
 String* InternString(Thread& thread, std::string_view text) {

@@ -120,7 +120,8 @@ void StartDeferredThreads(Thread& thread) {
   if (list.CompareAndExchange(deferred, nullptr) != deferred) return;
   for (Object* java_thread : *deferred) {
     if (Result<> started = Launch(thread, java_thread); !started) {
-      Log("coldbrew: cannot start the thread \"{}\": {}", ToUtf8(kName.Of(thread, java_thread)), started.error().message);
+      Log("coldbrew: cannot start the thread \"{}\": {}", ToUtf8(kName.Of(thread, java_thread)),
+          started.error().message);
     }
   }
 }

@@ -22,7 +22,9 @@ struct Constraint : Meta {
 
 constinit std::mutex constraints_mutex;
 
-uint32_t HashOfConstraint(const HeapObject* constraint) { return static_cast<const Constraint*>(constraint)->name->hash; }
+uint32_t HashOfConstraint(const HeapObject* constraint) {
+  return static_cast<const Constraint*>(constraint)->name->hash;
+}
 
 Constraint* RootOf(Constraint* constraint) {
   while (constraint != nullptr && constraint->parent != nullptr) constraint = constraint->parent;

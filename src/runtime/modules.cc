@@ -59,7 +59,8 @@ void FillInModules(Thread& thread) {
 uint32_t HashOfPackage(const HeapObject* package) { return static_cast<const Package*>(package)->name->hash; }
 
 Package* FindPackage(Thread& /*thread*/, Loader* loader, std::string_view name) {
-  return loader->packages->Find<Package>(HashOfText(name), [&](Package* package) { return package->name->view() == name; });
+  return loader->packages->Find<Package>(HashOfText(name),
+                                         [&](Package* package) { return package->name->view() == name; });
 }
 
 Package* EnsurePackage(Thread& thread, Loader* loader, std::string_view name) {
@@ -88,7 +89,8 @@ Object* ModuleOf(Thread& thread, Class* klass) {
 
 ModuleRecord* RecordOf(Thread& thread, Object* module) { return kRecord.Of(thread, module); }
 
-void DefineModule(Thread& thread, Object* module, bool is_open, String* version, String* location, ObjectArray* packages) {
+void DefineModule(Thread& thread, Object* module, bool is_open, String* version, String* location,
+                  ObjectArray* packages) {
   Loader* loader = LoaderOfModule(thread, module);
   std::string name = ToUtf8(kModuleName.Of(thread, module));
   Roots& roots = thread.isolate().roots();
@@ -96,7 +98,8 @@ void DefineModule(Thread& thread, Object* module, bool is_open, String* version,
   for (int32_t i = 0; packages != nullptr && i < packages->length; ++i) {
     std::string package_name = PackageNameOf((*packages)[i]);
     if (!loader->is_privileged && (package_name == "java" || package_name.starts_with("java/"))) {
-      thread.Throw(kIllegalArgumentException, "Class loader (instance of): {} tried to define prohibited package name: {}",
+      thread.Throw(kIllegalArgumentException,
+                   "Class loader (instance of): {} tried to define prohibited package name: {}",
                    loader->object->klass()->JavaName(), ReplaceAll(package_name, '/', '.'));
       return;
     }
@@ -137,7 +140,8 @@ void AddModuleExport(Thread& thread, Object* from, String* package_name, ExportT
   if (RecordOf(thread, from) == nullptr) return;
   Package* package = FindPackage(thread, LoaderOfModule(thread, from), PackageNameOf(package_name));
   if (package == nullptr || package->module != from) {
-    thread.Throw(kIllegalArgumentException, "Package {} not found in from_{}", ToUtf8(package_name), NameOf(thread, from));
+    thread.Throw(kIllegalArgumentException, "Package {} not found in from_{}", ToUtf8(package_name),
+                 NameOf(thread, from));
     return;
   }
   switch (target) {

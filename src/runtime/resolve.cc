@@ -150,7 +150,8 @@ Method* ResolveMethodReference(Thread& thread, Class* from, uint16_t index) {
   Method* method = FindPolymorphicMethod(named, reference.name);
   if (method == nullptr) method = LookUpMethod(named, reference.name, reference.descriptor);
   if (method == nullptr) {
-    return thread.Throw(kNoSuchMethodError, "'{}'", DescribeMethod(named->name->view(), reference.name, reference.descriptor));
+    return thread.Throw(kNoSuchMethodError, "'{}'",
+                        DescribeMethod(named->name->view(), reference.name, reference.descriptor));
   }
   bool allowed = CheckAccess(thread, from, named, method) &&
                  ConstrainLoaders(thread, from->loader, method->holder->loader, method->descriptor->view());
@@ -160,7 +161,8 @@ Method* ResolveMethodReference(Thread& thread, Class* from, uint16_t index) {
 Meta* ResolveCall(Thread& thread, Class* from, uint16_t index, uint8_t opcode) {
   auto* call = ResolveOnce<Meta>(thread, from, index, [&]() -> Meta* {
     Method* method = ResolveMethodReference(thread, from, index);
-    if (method == nullptr || !method->is_native() || FindPolymorphicMethod(method->holder, method->name->view()) == nullptr) {
+    if (method == nullptr || !method->is_native() ||
+        FindPolymorphicMethod(method->holder, method->name->view()) == nullptr) {
       return method;
     }
     return LinkPolymorphicCall(thread, from, method, from->constants().member_ref(index).descriptor);
@@ -170,7 +172,8 @@ Meta* ResolveCall(Thread& thread, Class* from, uint16_t index, uint8_t opcode) {
   if (is_static == (Opcode{opcode} == Opcode::kInvokestatic)) return call;
   ConstantPool pool = from->constants();
   MemberRef reference = pool.member_ref(index);
-  return thread.Throw(kIncompatibleClassChangeError, "{} method '{}'", is_static ? "Expecting non-static" : "Expected static",
+  return thread.Throw(kIncompatibleClassChangeError, "{} method '{}'",
+                      is_static ? "Expecting non-static" : "Expected static",
                       DescribeMethod(pool.class_name(reference.class_index), reference.name, reference.descriptor));
 }
 

@@ -59,7 +59,8 @@ Object* ResolveMethodHandle(Thread& thread, Class* from, uint16_t index) {
   Object* type = named == nullptr ? nullptr : TypeOf(thread, from, member.descriptor);
   String* name = type == nullptr ? nullptr : InternString(thread, member.name);
   if (name == nullptr) return nullptr;
-  return kLinkHandleConstant.Call<Object*>(thread, from->mirror, static_cast<int32_t>(handle.kind), named->mirror, name, type);
+  return kLinkHandleConstant.Call<Object*>(thread, from->mirror, static_cast<int32_t>(handle.kind), named->mirror, name,
+                                           type);
 }
 
 // What both kinds of dynamic constant hand to their bootstrap method.
@@ -77,7 +78,8 @@ struct Bootstrap {
     method = ResolveConstant(thread, from, bootstrap.method_handle_index);
     if (method != nullptr) name = InternString(thread, reference.name);
     if (name != nullptr) type = TypeOf(thread, from, reference.descriptor);
-    if (type != nullptr) arguments = NewObjectArray(thread, thread.isolate().roots().object_class, bootstrap.arguments.size());
+    if (type != nullptr)
+      arguments = NewObjectArray(thread, thread.isolate().roots().object_class, bootstrap.arguments.size());
     for (int32_t i = 0; !thread.has_exception() && i < arguments->length; ++i) {
       (*arguments)[i] = ResolveConstant(thread, from, bootstrap.arguments[i]);
     }
@@ -88,8 +90,8 @@ struct Bootstrap {
 MetaRefs<Object>* ResolveDynamicConstant(Thread& thread, Class* from, uint16_t index) {
   Bootstrap bootstrap;
   if (!bootstrap.Resolve(thread, from, index)) return nullptr;
-  auto* value = kLinkDynamicConstant.Call<Object*>(thread, from->mirror, bootstrap.method, bootstrap.name, bootstrap.type,
-                                                   bootstrap.arguments);
+  auto* value = kLinkDynamicConstant.Call<Object*>(thread, from->mirror, bootstrap.method, bootstrap.name,
+                                                   bootstrap.type, bootstrap.arguments);
   if (thread.has_exception()) return nullptr;
   auto* holder = NewMetaRefs<Object>(thread, 1);
   (*holder)[0] = value;
@@ -134,7 +136,8 @@ Object* ResolveConstant(Thread& thread, Class* from, uint16_t index) {
       return klass == nullptr ? nullptr : klass->mirror.get();
     }
     case ConstantTag::kDynamic: {
-      auto* holder = ResolveOnce<MetaRefs<Object>>(thread, from, index, [&] { return ResolveDynamicConstant(thread, from, index); });
+      auto* holder = ResolveOnce<MetaRefs<Object>>(thread, from, index,
+                                                   [&] { return ResolveDynamicConstant(thread, from, index); });
       return holder == nullptr ? nullptr : (*holder)[0].get();
     }
     default:
@@ -224,7 +227,9 @@ Method* HandlePrimitiveFor(Thread& thread, HandlePrimitive primitive, std::strin
   DescribeArguments(thread, method);
   return thread.isolate().roots().handle_primitives->FindOrAdd<Method>(
       thread, HashOfHandlePrimitive(method), HashOfHandlePrimitive,
-      [&](Method* other) { return other->handle_primitive == primitive && other->descriptor == method->descriptor.get(); },
+      [&](Method* other) {
+        return other->handle_primitive == primitive && other->descriptor == method->descriptor.get();
+      },
       [method] { return method; });
 }
 

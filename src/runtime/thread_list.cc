@@ -36,8 +36,8 @@ void ThreadList::StopTheWorld(Thread& self, FunctionRef<void()> work) {
   self.RunUnmanaged([&] {
     stopping_ = 1;
     for (Thread* thread : threads_) thread->RequestPoll();
-    for (uint32_t seen = arrivals_; std::ranges::any_of(threads_, [](Thread* thread) { return thread->managed_.load(); });
-         seen = arrivals_) {
+    for (uint32_t seen = arrivals_;
+         std::ranges::any_of(threads_, [](Thread* thread) { return thread->managed_.load(); }); seen = arrivals_) {
       FutexWait(arrivals_, seen);
     }
     work();
