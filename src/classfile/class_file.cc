@@ -124,13 +124,14 @@ class Parser {
     if (!IsClass(file_.this_class_index)) return Reject("Invalid this class index {}", file_.this_class_index);
     name_ = file_.name();
     if (file_.major_version < kJava9Version) file_.access_flags &= ~kAccModule;
-    if ((file_.access_flags & kAccModule) != 0) {
+    if ((file_.access_flags & kAccModule) != 0 && !options_.is_module_info) {
       return RejectAs(Kind::kNoClassDefFound, "{} is not a class because access_flag ACC_MODULE is set", name_);
     }
     // Early compilers left the flag out.
     if ((file_.access_flags & kAccInterface) != 0 && file_.major_version < kJava6Version)
       file_.access_flags |= kAccAbstract;
-    if (file_.super_class_index == 0 ? name_ != "java/lang/Object" : !IsClass(file_.super_class_index)) {
+    bool may_lack_superclass = name_ == "java/lang/Object" || options_.is_module_info;
+    if (file_.super_class_index == 0 ? !may_lack_superclass : !IsClass(file_.super_class_index)) {
       return Reject("Invalid superclass index {}", file_.super_class_index);
     }
     file_.interface_indices.resize(reader_.U16());

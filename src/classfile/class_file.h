@@ -69,6 +69,7 @@ struct ClassParseOptions {
   // Skips the checks of names, descriptors, flags, duplicates and attribute contents. Bounds are still checked.
   bool trusted = false;
   bool enable_preview = false;
+  bool is_module_info = false;
   std::string_view expected_name;  // Only for messages, until the file's own name has been read.
 };
 
