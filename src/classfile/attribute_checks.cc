@@ -28,7 +28,10 @@ class AttributeChecker {
       if (method.code_offset == 0) continue;
       code_ = {pool_.bytes + method.code_offset, method.code_length};
       CheckHandlers();
+      variables_.clear();
+      generic_variables_.clear();
       CheckTable(kOfCode, code_.attributes_offset(pool_));
+      CheckVariablesAgree();
     }
     CheckTable(kOfClass, file_.attributes_offset);
     for (uint32_t index = 1; index < pool_.count; ++index) {
@@ -56,6 +59,7 @@ class AttributeChecker {
     static constexpr Rule kRules[] = {
         {"LineNumberTable", kOfCode, 0, true, &Self::CheckLineNumbers},
         {"LocalVariableTable", kOfCode, 0, true, &Self::CheckLocalVariables},
+        {"LocalVariableTypeTable", kOfCode, kJava5Version, true, &Self::CheckGenericVariables},
         {"StackMapTable", kOfCode, kJava6Version, false, nullptr},
         {"Exceptions", kOfMethod, 0, true, &Self::CheckClassList},
         {"MethodParameters", kOfMethod, 0, false, &Self::CheckParameters},
@@ -114,14 +118,8 @@ class AttributeChecker {
     return true;
   }
 
-  // Reads a name and a field descriptor, and gives the descriptor if both are valid.
-  std::optional<std::string_view> ReadVariable(ByteReader& reader) const {
-    uint16_t name = reader.U16();
-    uint16_t descriptor = reader.U16();
-    if (!Is(kUtf8, name) || !Is(kUtf8, descriptor)) return std::nullopt;
-    if (!IsValidFieldName(pool_.utf8(name)) || !IsValidFieldDescriptor(pool_.utf8(descriptor))) return std::nullopt;
-    return pool_.utf8(descriptor);
-  }
+  bool IsFieldName(uint16_t index) const { return Is(kUtf8, index) && IsValidFieldName(pool_.utf8(index)); }
+  bool IsFieldDescriptor(uint16_t index) const { return Is(kUtf8, index) && IsValidFieldDescriptor(pool_.utf8(index)); }
 
   bool CheckEmpty(ByteReader& /*reader*/) { return true; }
   bool CheckUtf8Index(ByteReader& reader) { return Is(kUtf8, reader.U16()); }
@@ -155,14 +153,37 @@ class AttributeChecker {
     });
   }
 
+  // Records a local variable by its range, name and slot.
+  bool ReadLocalVariable(ByteReader& reader, bool is_generic) {
+    uint64_t start = reader.U16();
+    uint64_t length = reader.U16();
+    uint64_t name = reader.U16();
+    uint16_t type = reader.U16();
+    uint16_t slot = reader.U16();
+    (is_generic ? generic_variables_ : variables_).push_back(start << 48 | length << 32 | name << 16 | slot);
+    if (start >= code_.length || start + length > code_.length || !IsFieldName(name)) return false;
+    if (is_generic) return Is(kUtf8, type) && slot < code_.max_locals();
+    return IsFieldDescriptor(type) && slot + SlotCount(BasicTypeOf(pool_.utf8(type))) <= code_.max_locals();
+  }
+
   bool CheckLocalVariables(ByteReader& reader) {
-    return AllEntries(reader, [&] {
-      uint32_t start = reader.U16();
-      uint32_t end = start + reader.U16();
-      std::optional<std::string_view> descriptor = ReadVariable(reader);
-      return start < code_.length && end <= code_.length && descriptor &&
-             reader.U16() + SlotCount(BasicTypeOf(*descriptor)) <= code_.max_locals();
-    });
+    return AllEntries(reader, [&] { return ReadLocalVariable(reader, /*is_generic=*/false); });
+  }
+
+  bool CheckGenericVariables(ByteReader& reader) {
+    return AllEntries(reader, [&] { return ReadLocalVariable(reader, /*is_generic=*/true); });
+  }
+
+  void CheckVariablesAgree() {
+    if (variables_.empty() || file_.major_version < kJava5Version) return;
+    std::sort(variables_.begin(), variables_.end());
+    std::sort(generic_variables_.begin(), generic_variables_.end());
+    if (std::adjacent_find(variables_.begin(), variables_.end()) != variables_.end()) {
+      Reject(Fail("Duplicated LocalVariableTable attribute entry"));
+    }
+    if (!std::includes(variables_.begin(), variables_.end(), generic_variables_.begin(), generic_variables_.end())) {
+      Reject(Fail("LocalVariableTypeTable entry does not match any LocalVariableTable entry"));
+    }
   }
 
   bool CheckInnerClasses(ByteReader& reader) {
@@ -192,7 +213,7 @@ class AttributeChecker {
       return has_name;
     };
     return AllEntries(reader, [&] {
-      if (!ReadVariable(reader)) return false;
+      if (!IsFieldName(reader.U16()) || !IsFieldDescriptor(reader.U16())) return false;
       auto table_offset = static_cast<uint32_t>(reader.position() - pool_.bytes);
       if (!AllEntries(reader, is_attribute) || reader.overran()) return false;
       CheckTable(kOfRecordComponent, table_offset);
@@ -203,6 +224,8 @@ class AttributeChecker {
   const ClassFile& file_;
   ConstantPool pool_;
   Code code_;
+  std::vector<uint64_t> variables_;
+  std::vector<uint64_t> generic_variables_;
   uint32_t bootstrap_count_ = 0;
   Result<> result_;
 };
