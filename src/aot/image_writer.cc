@@ -108,8 +108,10 @@ Result<std::vector<uint8_t>> WriteImage(Isolate& isolate, ImageHeader header, co
                                         std::string_view placeholder) {
   Snapshot snapshot(isolate, code.references);
   if (Result<> clean = CheckForPlaceholder(snapshot, placeholder); !clean) return std::unexpected(clean.error());
-  std::ranges::stable_sort(snapshot.objects, {},
-                           [&](HeapObject* object) { return SectionOf(object, isolate.roots()); });
+  std::vector<std::pair<Section, HeapObject*>> order;
+  for (HeapObject* object : snapshot.objects) order.emplace_back(SectionOf(object, isolate.roots()), object);
+  std::ranges::sort(order);
+  std::ranges::transform(order, snapshot.objects.begin(), [](const auto& entry) { return entry.second; });
   CB_CHECK(snapshot.objects[0] == &isolate.roots());
   uint64_t size = 0;
   for (HeapObject* object : snapshot.objects) {

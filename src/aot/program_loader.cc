@@ -72,7 +72,7 @@ bool ProgramLoader::OpenClassPath(const ClassPath& class_path, PathInHome path_i
     sources_.push_back(thread_.TakeException() == nullptr ? Source{url, domain, manifest} : Source{});
     (*record.code_sources)[paths.size()] = code_source;
     paths.push_back(path_in_home(entry) + (entry.jar ? "" : "/"));
-    if (!entry.from_manifest) named_urls.push_back(url);
+    if (entry.origin == ClassPathEntry::Origin::kClassPath) named_urls.push_back(url);
     recorder_.Forbid(url);
     recorder_.Forbid(code_source);
   }

@@ -68,7 +68,13 @@ void Recorder::RunAsBoot(FunctionRef<void()> work) {
 Thrown Recorder::Deny(std::string reason) {
   if (!std::exchange(is_aborting_, true)) {
     denial_ = std::move(reason);
-    if (thread_.frame != nullptr) denial_ += " in " + thread_.frame->method->FullName();
+    constexpr int kMostCallers = 8;
+    const InterpreterFrame* frame = thread_.frame;
+    for (int depth = 0; frame != nullptr && depth < kMostCallers; frame = frame->caller, ++depth) {
+      denial_ += fmt::format("{} {}.{}", depth == 0 ? " in" : " <", frame->method->holder->JavaName(),
+                             frame->method->name->view());
+      if (frame->method->is_class_initializer()) break;
+    }
   }
   // Any error will do, for only trusted code gets to see it, and that passes errors on.
   Object* error = thread_.isolate().roots().out_of_memory;

@@ -41,6 +41,9 @@ constexpr Pattern kTrusted[] = {
     {"java/lang/reflect/*", "get*Accessor"},
     {"jdk/internal/reflect/Reflection", "*"},
     {"java/lang/System", "getProperty"},
+    {"java/lang/Runtime", "version"},
+    {"jdk/internal/util/ClassFileDumper", "getInstance"},
+    {"java/lang/ClassValue", "<init>"},
     {"jdk/internal/misc/VM", "getSavedProperty"},
     {"java/lang/ThreadLocal", "nextHashCode"},
     {"java/util/Locale", "getInstance"},
@@ -123,6 +126,8 @@ constexpr Pattern kRunsAtBoot[] = {
     {"java/lang/System", "set*"},
     {"java/lang/Thread", "current*"},
     {"java/lang/Thread", "start0"},
+    {"java/lang/Object", "notifyAll"},
+    {"jdk/internal/misc/Signal", "handle0"},
 };
 
 struct StandInRule {
@@ -136,7 +141,6 @@ constexpr StandInRule kStandIns[] = {
     {{"java/lang/Runtime", "availableProcessors"}, "java/util/concurrent/ConcurrentHashMap", StandIn::kZero},
     {{"java/lang/Runtime", "maxMemory"}, "jdk/internal/misc/VM", StandIn::kZero},
     {{"java/io/FileDescriptor", "getAppend"}, "java/io/FileDescriptor", StandIn::kZero},
-    {{"jdk/internal/misc/Signal", "handle0"}, "jdk/internal/misc/Signal", StandIn::kZero},
     // The application loader's class path, which is replaced.
     {{"java/io/UnixFileSystem", "canonicalize0"}, "java/io/UnixFileSystem", StandIn::kLastArgument},
     {{"java/io/UnixFileSystem", "getBooleanAttributes0"}, "java/io/UnixFileSystem", StandIn::kZero},

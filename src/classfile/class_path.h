@@ -33,6 +33,7 @@ class ClassPath {
  public:
   // Follows each manifest's Class-Path. Like the JDK, it skips what is missing or is not a jar; see problems().
   explicit ClassPath(std::string_view class_path);
+  ClassPath() = default;  // Has no entries.
 
   // In search order.
   std::span<const ClassPathEntry> entries() const { return entries_; }

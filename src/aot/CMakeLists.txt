@@ -1,0 +1,1 @@
+coldbrew_layer(aot DEPENDS coldbrew_launch)
