@@ -53,6 +53,8 @@ void Protect(void* address, size_t bytes, Access access) {
   CB_CHECK(mprotect(address, bytes, Protection(access)) == 0);
 }
 void Discard(void* address, size_t bytes) { CB_CHECK(madvise(address, bytes, MADV_DONTNEED) == 0); }
+void AvoidHugePages(void* address, size_t bytes) { madvise(address, bytes, MADV_NOHUGEPAGE); }
+
 void PreferHugePages(void* address, size_t bytes) { madvise(address, bytes, MADV_HUGEPAGE); }
 
 }  // namespace coldbrew

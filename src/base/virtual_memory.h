@@ -21,5 +21,6 @@ void Protect(void* address, size_t bytes, Access access);
 // Gives the pages back; they read as zero afterwards.
 void Discard(void* address, size_t bytes);
 void PreferHugePages(void* address, size_t bytes);
+void AvoidHugePages(void* address, size_t bytes);
 
 }  // namespace coldbrew

@@ -43,12 +43,6 @@ constinit KnownClass method_handle("java/lang/invoke/MethodHandle");
 
 int32_t KindBits(MethodHandleKind kind) { return static_cast<int32_t>(kind) << kKindShift; }
 
-bool IsSignaturePolymorphic(const Method* method) {
-  constexpr uint16_t kFlags = kAccNative | kAccVarargs;
-  return (method->flags & kFlags) == kFlags && method->holder->is_boot() &&
-         method->holder->PackageName() == "java/lang/invoke";
-}
-
 void SetField(Thread& thread, Object* member, Field* field, bool is_setter) {
   MethodHandleKind kind =
       field->is_static() ? (is_setter ? kPutStatic : kGetStatic) : (is_setter ? kPutField : kGetField);

@@ -28,12 +28,21 @@ void Yield(Thread& thread) {
 
 bool IsLockHeld(Thread& thread, Object* object) { return RequireNonNull(thread, object) && HoldsLock(thread, object); }
 
+// The stack of a platform thread itself, or of a mounted virtual thread. The world is stopped.
+Thread* FindStack(Thread& thread, Object* java_thread) {
+  for (Thread* each : thread.isolate().threads().all()) {
+    if (Compress(java_thread) == (each->continuation == nullptr ? each->carrier_thread : each->java_thread))
+      return each;
+  }
+  return nullptr;
+}
+
 ObjectArray* GetStackTrace(Thread& thread, Object* self) {
   PinScope pins(thread);
   std::vector<JavaFrame> frames;
   bool is_alive = false;
   thread.isolate().threads().StopTheWorld(thread, [&] {
-    Thread* target = ThreadOf(thread, self);
+    Thread* target = FindStack(thread, self);
     is_alive = target != nullptr;
     if (is_alive) frames = CaptureVisibleFrames(*target, pins);
   });
@@ -45,7 +54,7 @@ ObjectArray* DumpThreads(Thread& thread, ObjectArray* threads) {
   std::vector<std::vector<JavaFrame>> stacks(threads->length);
   thread.isolate().threads().StopTheWorld(thread, [&] {
     for (size_t i = 0; i < stacks.size(); ++i) {
-      if (Thread* target = ThreadOf(thread, (*threads)[i])) stacks[i] = CaptureVisibleFrames(*target, pins);
+      if (Thread* target = FindStack(thread, (*threads)[i])) stacks[i] = CaptureVisibleFrames(*target, pins);
     }
   });
   return BuildArray(thread, ArrayClassOf(thread, element_class.Get(thread)), stacks.size(),

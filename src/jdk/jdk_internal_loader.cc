@@ -53,16 +53,10 @@ void Unload(Thread& thread, String* /*path*/, bool /*is_builtin*/, int64_t handl
   UnloadJniLibrary(thread, reinterpret_cast<void*>(handle));
 }
 
-// Java calls this before it looks for a library's file, which gives an executable its chance to extract one.
-String* FindBuiltinLibrary(Thread& thread, String* file_name) {
-  if (RequireNonNull(thread, file_name)) PrepareJdkLibrary(thread, ToUtf8(file_name));
-  return nullptr;
-}
-
 constexpr NativeMethod kLibrariesMethods[] = {
     Bind<&Load>("load"),
     Bind<&Unload>("unload"),
-    Bind<&FindBuiltinLibrary>("findBuiltinLib"),
+    Bind<&Always<kNull>>("findBuiltinLib", kNone),  // No library is linked in statically.
 };
 
 int64_t FindEntry(Thread& /*thread*/, int64_t handle, String* name) {

@@ -65,7 +65,7 @@ constexpr NativeMethod kCdsMethods[] = {
 bool IsPreviewEnabled(Thread& thread) { return thread.isolate().options().enable_preview; }
 
 constexpr NativeMethod kPreviewMethods[] = {Bind<&IsPreviewEnabled>("isPreviewEnabled", kNone)};
-constexpr NativeMethod kContinuationSupportMethods[] = {Bind<&Always<false>>("isSupported0", kNone)};
+constexpr NativeMethod kContinuationSupportMethods[] = {Bind<&Always<true>>("isSupported0", kNone)};
 constexpr NativeMethod kForeignLinkerSupportMethods[] = {Bind<&Always<true>>("isSupported0", kNone)};
 
 int32_t MaxLaneCount(Thread& /*thread*/, Mirror* element) {
@@ -124,11 +124,8 @@ constexpr NativeMethod kPerfCounterMethods[] = {
     Bind<&Ignore>("add", kNone),    Bind<&Ignore>("addElapsedTimeFrom", kNone),
 };
 
-constexpr NativeMethod kScopedMethods[] = {kRegisterNatives};
-
 }  // namespace
 
-extern const NativeClass kScopedMemoryAccessNatives{"jdk/internal/misc/ScopedMemoryAccess", kScopedMethods};
 extern const NativeClass kVmNatives{"jdk/internal/misc/VM", kVmMethods};
 extern const NativeClass kCdsNatives{"jdk/internal/misc/CDS", kCdsMethods};
 extern const NativeClass kPreviewFeaturesNatives{"jdk/internal/misc/PreviewFeatures", kPreviewMethods};

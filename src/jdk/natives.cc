@@ -10,21 +10,29 @@ namespace coldbrew {
   X(kCdsNatives)                  \
   X(kClassLoaderNatives)          \
   X(kClassNatives)                \
+  X(kCollectorBeanNatives)        \
   X(kConstantPoolNatives)         \
   X(kConstructorAccessorNatives)  \
+  X(kContinuationNatives)         \
   X(kContinuationSupportNatives)  \
   X(kDoubleNatives)               \
   X(kExecutableNatives)           \
+  X(kExtendedCollectorNatives)    \
   X(kFieldNatives)                \
   X(kFileDescriptorNatives)       \
   X(kFileInputStreamNatives)      \
   X(kFileOutputStreamNatives)     \
   X(kFinalizerNatives)            \
+  X(kFlagNatives)                 \
   X(kFloatNatives)                \
   X(kForeignLinkerSupportNatives) \
+  X(kMemoryBeanNatives)           \
+  X(kMemoryManagerNatives)        \
+  X(kMemoryPoolNatives)           \
   X(kMethodAccessorNatives)       \
   X(kMethodHandleNatives)         \
   X(kModuleNatives)               \
+  X(kNativeEntryPointNatives)     \
   X(kNativeImageBufferNatives)    \
   X(kNativeLibrariesNatives)      \
   X(kNativeLibraryNatives)        \
@@ -32,7 +40,6 @@ namespace coldbrew {
   X(kObjectNatives)               \
   X(kObjectStreamClassNatives)    \
   X(kPerfCounterNatives)          \
-  X(kScopedMemoryAccessNatives)   \
   X(kPerfNatives)                 \
   X(kPhantomReferenceNatives)     \
   X(kPreviewFeaturesNatives)      \
@@ -40,6 +47,7 @@ namespace coldbrew {
   X(kReferenceNatives)            \
   X(kReflectionNatives)           \
   X(kRuntimeNatives)              \
+  X(kScopedMemoryAccessNatives)   \
   X(kShutdownNatives)             \
   X(kSignalNatives)               \
   X(kStackFrameInfoNatives)       \
@@ -49,11 +57,16 @@ namespace coldbrew {
   X(kStringNatives)               \
   X(kSystemNatives)               \
   X(kSystemPropsNatives)          \
+  X(kThreadBeanNatives)           \
   X(kThreadIdentifiersNatives)    \
   X(kThreadNatives)               \
   X(kThrowableNatives)            \
   X(kUnsafeNatives)               \
+  X(kUpcallLinkerNatives)         \
+  X(kUpcallStubsNatives)          \
   X(kVectorSupportNatives)        \
+  X(kVirtualThreadNatives)        \
+  X(kVmManagementNatives)         \
   X(kVmNatives)
 
 #define CB_DECLARE(table) extern const NativeClass table;

@@ -2,6 +2,7 @@
 
 #include "jdk/member_name.h"
 #include "jdk/native_support.h"
+#include "runtime/continuation.h"
 
 namespace coldbrew {
 namespace {
@@ -45,17 +46,20 @@ int32_t FetchFrames(Thread& thread, Object* /*self*/, int32_t mode, int64_t anch
   return end - start;
 }
 
-Object* CallStackWalk(Thread& thread, Object* self, int32_t mode, int32_t skip, Object* /*scope*/,
-                      Object* /*continuation*/, int32_t buffer_size, int32_t start, ObjectArray* buffer) {
+Object* CallStackWalk(Thread& thread, Object* self, int32_t mode, int32_t skip, Object* /*scope*/, Object* continuation,
+                      int32_t buffer_size, int32_t start, ObjectArray* buffer) {
   Class* machinery = abstract_walker.Get(thread);
   Class* front = stack_walker.Get(thread);
   Walk walk;
-  WalkStack(thread, [&](const JavaFrame& frame) {
+  Continuation* suspended = continuation == nullptr ? nullptr : Continuation::Of(thread, continuation);
+  auto collect = [&](const JavaFrame& frame) {
     Class* holder = frame.method->holder;
     bool is_own = walk.frames.empty() && (holder == front || holder->IsSubtypeOf(machinery));
     if (!is_own && (!frame.method->is_hidden || (mode & kShowHiddenFrames) != 0)) walk.frames.push_back(frame);
     return true;
-  });
+  };
+  if (continuation == nullptr || suspended != nullptr)
+    WalkStack(suspended != nullptr ? suspended->thread() : thread, collect);
   walk.next = skip;
   auto anchor = reinterpret_cast<int64_t>(&walk);
   int32_t count = FetchFrames(thread, self, mode, anchor, 0, buffer_size, start, buffer);

@@ -36,6 +36,11 @@ std::string DescribeThread(Thread& self, Thread& stopped) {
   Object* object = stopped.Decode(stopped.carrier_thread);
   Object* holder = object == nullptr ? nullptr : thread_holder.Of(self, object).get();
   if (holder == nullptr || thread_name.Of(self, object) == nullptr) return "";
+  if (stopped.continuation != nullptr) {
+    return fmt::format("Virtual thread #{}, carried by #{}\n{}\n",
+                       thread_id.Of(self, stopped.Decode(stopped.java_thread)), thread_id.Of(self, object),
+                       DescribeStack(stopped));
+  }
   ThreadStatus status = holder_status.Of(self, holder);
   std::string text =
       fmt::format("\"{}\" #{}{} prio={}\n   java.lang.Thread.State: {}\n", ToUtf8(thread_name.Of(self, object)),
@@ -60,7 +65,8 @@ std::vector<Object*> LivePlatformThreads(Thread& thread, PinScope& pins) {
   VmLock lock(thread, threads.mutex());
   for (Thread* each : threads.all()) {
     Object* object = each->Decode(each->carrier_thread);
-    if (object != nullptr && ThreadOf(thread, object) != nullptr) found.push_back(pins.Pin(object));
+    if (object != nullptr && each->continuation == nullptr && ThreadOf(thread, object) != nullptr)
+      found.push_back(pins.Pin(object));
   }
   return found;
 }

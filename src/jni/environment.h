@@ -41,8 +41,11 @@ class NativeFrame {
         pin_count_(thread.pins.size()),
         outer_frame_count_(env_.outer_frames.size()),
         first_local_(std::exchange(env_.first_local, pin_count_)),
-        loader_(std::exchange(env_.loader, loader)) {}
+        loader_(std::exchange(env_.loader, loader)) {
+    ++thread.native_frames;
+  }
   ~NativeFrame() {
+    --env_.thread->native_frames;
     env_.thread->pins.resize(pin_count_);
     env_.outer_frames.resize(outer_frame_count_);
     env_.first_local = first_local_;

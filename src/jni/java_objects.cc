@@ -37,6 +37,12 @@ Field* FieldOfReflected(Thread& thread, Object* field) {
   return (*reflected_field.holder.Of(thread, field)->reflected->fields.get())[reflected_field.slot.Of(thread, field)];
 }
 
+bool IsSignaturePolymorphic(const Method* method) {
+  constexpr uint16_t kFlags = kAccNative | kAccVarargs;
+  return (method->flags & kFlags) == kFlags && method->holder->is_boot() &&
+         method->holder->PackageName() == "java/lang/invoke";
+}
+
 Object* AllocateInstance(Thread& thread, Class* klass) {
   if (klass == thread.isolate().roots().mirror_class) return thread.Throw(kIllegalAccessException, "java.lang.Class");
   if (klass->is_abstract() || klass->class_file == nullptr) {

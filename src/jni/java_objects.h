@@ -9,6 +9,9 @@ namespace coldbrew {
 Method* MethodOfExecutable(Thread& thread, Object* executable);
 Field* FieldOfReflected(Thread& thread, Object* field);
 
+// Whether it is MethodHandle.invoke or one of its kin, which only a call site can give a meaning.
+bool IsSignaturePolymorphic(const Method* method);
+
 // An object whose constructor has not run. Throws InstantiationException where `new` would throw an error.
 Object* AllocateInstance(Thread& thread, Class* klass);
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdarg>
 #include <cstdio>
 
@@ -62,6 +63,25 @@ JNIEXPORT pthread_mutex_t* JVM_RawMonitorCreate() {
 JNIEXPORT void JVM_RawMonitorDestroy(pthread_mutex_t* monitor) { delete monitor; }
 JNIEXPORT jint JVM_RawMonitorEnter(pthread_mutex_t* monitor) { return pthread_mutex_lock(monitor); }
 JNIEXPORT void JVM_RawMonitorExit(pthread_mutex_t* monitor) { pthread_mutex_unlock(monitor); }
+
+// The management libraries ask only for the version as they load. The beans that Coldbrew has are built in, so the
+// rest of the table serves those that it lacks.
+JNIEXPORT const void* JVM_GetManagement(jint version) {
+  using Function = intptr_t (*)(JNIEnv*);
+  constexpr size_t kGetVersion = 2;
+  static const jint kVersion = version;
+  static const std::array<Function, 64> kTable = [] {
+    std::array<Function, 64> table;
+    table.fill([](JNIEnv* env) -> intptr_t {
+      env->ThrowNew(env->FindClass("java/lang/UnsupportedOperationException"),
+                    "Coldbrew lacks this management operation");
+      return 0;
+    });
+    table[kGetVersion] = [](JNIEnv* /*env*/) -> intptr_t { return kVersion; };
+    return table;
+  }();
+  return kTable.data();
+}
 
 #define CB_UNSUPPORTED(name)                                                                   \
   JNIEXPORT void JVM_##name() {                                                                \

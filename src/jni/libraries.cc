@@ -20,8 +20,6 @@ namespace {
 constinit KnownMethod java_home("jdk/internal/util/StaticProperty", "javaHome");
 constinit KnownMethod jnu_encoding("jdk/internal/util/StaticProperty", "jnuEncoding");
 
-constinit JdkLibraryLocator jdk_library_locator = nullptr;
-
 struct BootLibrary {
   std::string name;
   VmMutex mutex;  // Held while it loads and initialises, which runs Java code.
@@ -54,14 +52,6 @@ void* FindFunction(void* handle, const Method* method) {
   if (handle == nullptr) return nullptr;
   void* function = dlsym(handle, JniSymbolName(method, false).c_str());
   return function != nullptr ? function : dlsym(handle, JniSymbolName(method, true).c_str());
-}
-
-Result<std::string> LocateJdkLibrary(Thread& thread, std::string_view file_name) {
-  if (jdk_library_locator == nullptr)
-    return fmt::format("{}/lib/{}", ToUtf8(java_home.Call<String*>(thread)), file_name);
-  Result<std::string> path;
-  thread.RunUnmanaged([&] { path = jdk_library_locator(file_name); });
-  return path;
 }
 
 // What libjava would have done during a boot that went through it.
@@ -105,10 +95,9 @@ void* LoadBootLibrary(Thread& thread, std::string_view name) {
   if (name == "nio" && IsRequested(thread, "net") && LoadBootLibrary(thread, "net") == nullptr) return nullptr;
   VmLock lock(thread, library.mutex);
   if (library.is_done) return library.handle;
-  Result<std::string> path = LocateJdkLibrary(thread, fmt::format("lib{}.so", name));
-  if (!path) return thread.Throw(kUnsatisfiedLinkError, "{}", path.error().message);
+  std::string path = fmt::format("{}/lib/lib{}.so", ToUtf8(java_home.Call<String*>(thread)), name);
   library.loading_thread = &thread;
-  library.handle = LoadJniLibrary(thread, *path, thread.isolate().roots().boot_loader).handle;
+  library.handle = LoadJniLibrary(thread, path, thread.isolate().roots().boot_loader).handle;
   if (library.handle != nullptr && name == "java") InitializeLibJava(thread, library.handle);
   if (library.handle != nullptr) RunDeferredNatives(thread, library.handle);
   library.loading_thread = nullptr;
@@ -125,12 +114,6 @@ std::string_view LikelyLibrary(std::string_view class_name) {
 }
 
 }  // namespace
-
-void SetJdkLibraryLocator(JdkLibraryLocator locator) { jdk_library_locator = locator; }
-
-void PrepareJdkLibrary(Thread& thread, std::string_view file_name) {
-  if (LoadBootLibrary(thread, "java") != nullptr) static_cast<void>(LocateJdkLibrary(thread, file_name));
-}
 
 void RequestBootLibrary(Thread& thread, std::string_view name) {
   {

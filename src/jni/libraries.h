@@ -3,19 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.h"
 #include "runtime/class.h"
 #include "runtime/thread.h"
 
 namespace coldbrew {
-
-// Given a file name such as "libnio.so", makes sure that the JDK's library of that name and those it depends on
-// exist as files, and returns its path. It runs unmanaged, and fails if the JDK has no such library.
-using JdkLibraryLocator = Result<std::string> (*)(std::string_view file_name);
-// For the whole process. Without one, the libraries are in ${java.home}/lib.
-void SetJdkLibraryLocator(JdkLibraryLocator locator);
-// Tells the locator that Java is about to look for this file, which may not be the JDK's.
-void PrepareJdkLibrary(Thread& thread, std::string_view file_name);
 
 // BootLoader.loadLibrary: notes the name ("nio") in Roots::boot_libraries, and loads it unless an image is recorded.
 void RequestBootLibrary(Thread& thread, std::string_view name);

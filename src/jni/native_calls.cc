@@ -4,6 +4,7 @@
 
 #include "classfile/modified_utf8.h"
 #include "jni/environment.h"
+#include "jni/java_objects.h"
 #include "jni/libraries.h"
 #include "runtime/call_stubs.h"
 #include "runtime/isolate.h"
@@ -64,6 +65,10 @@ void* FindInLoader(Thread& thread, Method* method, std::string_view symbol) {
 }
 
 [[gnu::noinline]] void* Bind(Thread& thread, Method* method) {
+  if (IsSignaturePolymorphic(method)) {
+    return thread.Throw(kUnsupportedOperationException, "{}.{} cannot be invoked reflectively",
+                        method->holder->JavaName(), method->name->view());
+  }
   void* function = method->holder->is_boot() ? FindBootFunction(thread, method) : nullptr;
   for (bool long_form : {false, true}) {
     if (function == nullptr && !thread.has_exception())

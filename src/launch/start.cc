@@ -4,6 +4,7 @@
 #include "image/refresh.h"
 #include "interpreter/interpreter.h"
 #include "jdk/boot.h"
+#include "jdk/foreign.h"
 #include "jdk/natives.h"
 #include "jni/native_calls.h"
 #include "runtime/bootstrap.h"
@@ -35,6 +36,7 @@ Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkHome& jdk) {
   Isolate* isolate = created->release();
   isolate->hooks.interpret = Interpret;
   isolate->hooks.call_jni = CallJni;
+  isolate->hooks.call_foreign = CallForeign;
   isolate->hooks.natives = AllNatives();
   isolate->hooks.publish_latent = PublishLatent;
   InstallBootClasses(*isolate, jdk);

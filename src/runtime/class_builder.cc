@@ -159,6 +159,7 @@ Class* BuildClass(Thread& thread, const ClassFile& file, const ClassDefinition& 
     name += fmt::format("+0x{:016x}", std::atomic_ref(thread.isolate().roots().hidden_class_count).fetch_add(1) + 1);
   }
   Package* package = EnsurePackage(thread, definition.loader, PackageOf(name));
+  ++std::atomic_ref(thread.isolate().roots().class_count);
   MetaRefs<Method>* methods = NewMethods(thread, file, definition);
   DispatchTables tables;
   if (!tables.Build(thread, name, file.access_flags, package, super, interfaces,

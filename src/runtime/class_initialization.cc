@@ -110,7 +110,10 @@ bool RunProcedure(Thread& thread, Class* klass) {
                                    klass->init_error);
     case Claim::kGranted: break;
   }
+  // Those who wait for the class hold their carriers, so a virtual thread must keep its own.
+  ++thread.native_frames;
   bool succeeded = RunInitializers(thread, klass);
+  --thread.native_frames;
   // The recorder undoes a failure, so that the run meets it afresh.
   if (!succeeded && !thread.isolate().is_recording()) RecordFailure(thread, klass);
   auto& initializers = thread.isolate().Extension<Initializers>();

@@ -19,6 +19,7 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Module", "record", "Ljava/lang/Object;"},
     {"java/lang/invoke/MemberName", "vmindex", "J"},
     {"java/lang/invoke/ResolvedMethodName", "vmtarget", "Ljava/lang/Object;"},
+    {"jdk/internal/vm/Continuation", "stack", "J"},
 };
 
 constexpr std::pair<std::string_view, ShapeKind> kSpecialShapes[] = {

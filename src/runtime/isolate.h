@@ -25,6 +25,7 @@ struct Roots : Meta {
 
   int64_t next_thread_id;
   uint32_t hidden_class_count;
+  uint32_t class_count;  // Of all that were ever defined.
   bool modules_defined;  // From here on java.base exists, and every mirror has its module.
   Ref<Table> symbols;
   Ref<Table> strings;

@@ -92,10 +92,10 @@ Deadline Deadline::InMillis(int64_t millis) {
   return millis >= INT64_MAX / kNanosPerMilli ? Never() : InNanos(std::max<int64_t>(millis, 0) * kNanosPerMilli);
 }
 
-bool Deadline::Sleep(Thread& thread) const {
-  if (end_ == INT64_MAX) return thread.Sleep(-1), true;
+bool Deadline::Sleep(Thread& thread, Blocker blocker) const {
+  if (end_ == INT64_MAX) return thread.Sleep(-1, blocker), true;
   int64_t left = end_ - MonotonicNanoseconds();
-  if (left > 0) thread.Sleep(left);
+  if (left > 0) thread.Sleep(left, blocker);
   return left > 0;
 }
 
@@ -166,6 +166,10 @@ void EndJavaThread(Thread& thread) {
 Thread* ThreadOf(Thread& thread, Object* java_thread) {
   int64_t runner = kRunner.Of(thread, java_thread);
   return runner == kDeferred ? nullptr : reinterpret_cast<Thread*>(runner);
+}
+
+void RedirectWakes(Thread& runner) {
+  kRunner.Of(runner, runner.Decode(runner.carrier_thread)) = reinterpret_cast<int64_t>(&runner);
 }
 
 bool IsInterrupted(Thread& thread) {

@@ -31,6 +31,8 @@ void EndJavaThread(Thread& thread);
 
 // The thread that runs `java_thread`, or null. Hold ThreadList::mutex(), or stop the world, while using it.
 Thread* ThreadOf(Thread& thread, Object* java_thread);
+// Makes `runner` that thread for its carrier, as a continuation is mounted or unmounted.
+void RedirectWakes(Thread& runner);
 
 // When a timed wait ends.
 class Deadline {
@@ -39,7 +41,7 @@ class Deadline {
   static Deadline InNanos(int64_t nanos);
   static Deadline InMillis(int64_t millis);
   // Thread::Sleep for the time that is left. False if there is none.
-  bool Sleep(Thread& thread) const;
+  bool Sleep(Thread& thread, Blocker blocker = Blocker::kOther) const;
 
  private:
   explicit Deadline(int64_t end) : end_(end) {}

@@ -56,7 +56,7 @@ bool TryLock(Object* object) {
 }
 
 void AwaitRelease(Thread& thread, Waiter& waiter) {
-  while (waiter.state != Waiter::State::kReleased) thread.Sleep(-1);
+  while (waiter.state != Waiter::State::kReleased) thread.Sleep(-1, Blocker::kMonitorEntry);
   // The thread that released it may still be using it.
   std::scoped_lock lock(BucketOf(waiter.object).mutex);
 }
@@ -175,7 +175,8 @@ void MonitorWait(Thread& thread, Object* object, int64_t millis) {
   }
   Release(object);
   Deadline deadline = millis == 0 ? Deadline::Never() : Deadline::InMillis(millis);
-  while (waiter.state == Waiter::State::kWaiting && !IsInterrupted(thread) && deadline.Sleep(thread)) {
+  while (waiter.state == Waiter::State::kWaiting && !IsInterrupted(thread) &&
+         deadline.Sleep(thread, Blocker::kMonitorWait)) {
   }
   bool was_notified = !StopWaiting(waiter);
   if (was_notified) AwaitRelease(thread, waiter);

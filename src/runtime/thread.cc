@@ -1,5 +1,7 @@
 #include "runtime/thread.h"
 
+#include <pthread.h>
+
 #include <optional>
 
 #include "base/check.h"
@@ -9,6 +11,7 @@
 #include "base/virtual_memory.h"
 #include "classfile/liveness.h"
 #include "runtime/call_stubs.h"
+#include "runtime/continuation.h"
 #include "runtime/frames.h"
 #include "runtime/isolate.h"
 #include "runtime/thread_list.h"
@@ -37,7 +40,7 @@ Thread::Thread(Isolate& isolate) : cage(isolate.heap().cage()), isolate_(isolate
 }
 
 Thread::~Thread() {
-  if (interpreter_stack != nullptr) Unmap(interpreter_stack, interpreter_stack_bytes_);
+  if (interpreter_stack_bytes_ != 0) Unmap(interpreter_stack, interpreter_stack_bytes_);
 }
 
 Result<Thread*> Thread::Create(Isolate& isolate, bool daemon, size_t java_stack_bytes) {
@@ -55,11 +58,27 @@ Result<Thread*> Thread::Create(Isolate& isolate, bool daemon, size_t java_stack_
   return thread;
 }
 
+Thread* Thread::CreateForContinuation(Isolate& isolate, Continuation* owner, std::span<uint8_t> native_stack,
+                                      std::span<uint8_t> java_stack) {
+  auto* thread = new Thread(isolate);
+  thread->continuation = owner;
+  thread->is_daemon = true;
+  thread->interpreter_stack = reinterpret_cast<Slot*>(java_stack.data());
+  thread->interpreter_stack_limit = reinterpret_cast<Slot*>(java_stack.data() + java_stack.size() - kOverflowReserve);
+  thread->saved_stack_pointer_ = thread->stack_base_ = native_stack.data() + native_stack.size();
+  thread->real_stack_limit_ = reinterpret_cast<uintptr_t>(native_stack.data()) + kNativeHeadroom + kOverflowReserve;
+  thread->ClearPoll();
+  return thread;
+}
+
+void Thread::SetCurrent(Thread* thread) { current_thread = thread; }
+
 size_t Thread::native_stack_bytes() const { return (2 * interpreter_stack_bytes_) + kNativeHeadroom; }
 
 void Thread::Bind() {
   StackBounds bounds = CurrentStackBounds();
   current_thread = this;
+  os_thread = pthread_self();
   EnterManaged();
   stack_base_ = reinterpret_cast<const void*>(bounds.high);
   size_t margin = std::min(kNativeHeadroom + kOverflowReserve, (bounds.high - bounds.low) * 3 / 4);
@@ -164,21 +183,22 @@ Thrown Thread::ThrowStackOverflow() {
   return {};
 }
 
-namespace {
+bool Thread::BeginSleep(WakeState how) {
+  uint32_t state = kRunning;
+  return wake_.compare_exchange_strong(state, how);
+}
 
-enum WakeState : uint8_t { kRunning, kWoken, kSleeping };
-
-}  // namespace
-
-void Thread::Sleep(int64_t nanos) {
-  if (uint32_t state = kRunning; wake_.compare_exchange_strong(state, kSleeping)) {
-    RunUnmanaged([&] { FutexWait(wake_, kSleeping, nanos); });
-  }
+void Thread::Sleep(int64_t nanos, Blocker blocker) {
+  bool has_slept =
+      continuation != nullptr && blocker != Blocker::kOther && continuation->TrySleepUnmounted(nanos, blocker);
+  if (!has_slept && BeginSleep(kSleeping)) RunUnmanaged([&] { FutexWait(wake_, kSleeping, nanos); });
   wake_.exchange(kRunning);
 }
 
 void Thread::Wake() {
-  if (wake_.exchange(kWoken) == kSleeping) FutexWakeOne(wake_);
+  uint32_t state = wake_.exchange(kWoken);
+  if (state == kSleeping) FutexWakeOne(wake_);
+  if (state == kUnmounted) continuation->ScheduleWake();
 }
 
 void Thread::GrowLockStack() {

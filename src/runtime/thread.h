@@ -17,6 +17,7 @@
 
 namespace coldbrew {
 
+class Continuation;
 class Isolate;
 struct Activation;
 struct InterpreterFrame;
@@ -32,6 +33,9 @@ struct Thrown {
 // A lock that a thread holds: the object's reference, plus kReentered if an earlier entry holds it too.
 using LockEntry = uint64_t;
 inline constexpr LockEntry kReentered = uint64_t{1} << 32;
+
+// What a thread sleeps for. A virtual thread leaves its carrier only at a monitor.
+enum class Blocker : uint8_t { kOther, kMonitorEntry, kMonitorWait };
 
 class Thread {
  public:
@@ -61,7 +65,11 @@ class Thread {
 
   // Keeps objects alive and in place while only malloc memory or foreign code refers to them.
   std::vector<HeapObject*> pins;
-  void* jni_environment = nullptr;  // The JNI layer's, which frees it in IsolateExtension::OnThreadExit.
+  void* jni_environment = nullptr;       // The JNI layer's, which frees it in IsolateExtension::OnThreadExit.
+  Continuation* continuation = nullptr;  // The one that this Thread belongs to, if any.
+  uintptr_t os_thread = 0;               // A pthread_t.
+  uint32_t native_frames =
+      0;  // Foreign calls and class initialisers under way, which tie a continuation to its carrier.
   bool is_daemon = false;
   bool is_out_of_memory = false;  // While it makes an OutOfMemoryError.
 
@@ -124,7 +132,7 @@ class Thread {
 
   // Blocks, unmanaged, until Wake or for `nanos` (forever if negative). A Wake that came earlier counts, and
   // it may return early, so callers loop on their own condition.
-  void Sleep(int64_t nanos);
+  void Sleep(int64_t nanos, Blocker blocker = Blocker::kOther);
   void Wake();
   std::atomic<bool> park_permit = false;
 
@@ -137,7 +145,15 @@ class Thread {
   void VisitRoots(RootVisitor& visitor);
 
  private:
+  friend class Continuation;
   friend class ThreadList;
+  enum WakeState : uint8_t { kRunning, kWoken, kSleeping, kUnmounted };
+
+  static Thread* CreateForContinuation(Isolate& isolate, Continuation* owner, std::span<uint8_t> native_stack,
+                                       std::span<uint8_t> java_stack);
+  static void SetCurrent(Thread* thread);
+  // False if a Wake came first.
+  bool BeginSleep(WakeState how);
   explicit Thread(Isolate& isolate);
   ~Thread();
 

@@ -21,12 +21,17 @@ void LockFromAnywhere(VmMutex& mutex) {
 void ThreadList::Add(Thread& thread) {
   LockFromAnywhere(mutex_);
   threads_.push_back(&thread);
+  if (thread.continuation == nullptr) {
+    ++started_count_;
+    peak_count_ = std::max(peak_count_.load(), ++live_count_);
+  }
   mutex_.Unlock();
 }
 
 void ThreadList::Remove(Thread& thread) {
   LockFromAnywhere(mutex_);
   std::erase(threads_, &thread);
+  if (thread.continuation == nullptr) --live_count_;
   mutex_.Unlock();
 }
 

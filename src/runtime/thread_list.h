@@ -20,6 +20,11 @@ class ThreadList {
   // Runs `work` while every other thread is at a safepoint or unmanaged. It must not allocate Java objects.
   void StopTheWorld(Thread& self, FunctionRef<void()> work);
 
+  // Of platform threads.
+  uint64_t started_count() const { return started_count_; }
+  uint32_t peak_count() const { return peak_count_; }
+  void ResetPeakCount() { peak_count_ = live_count_.load(); }
+
   // A thread counts from the moment that Java starts it, before it attaches.
   void AddNonDaemon() { ++non_daemons_; }
   void RemoveNonDaemon();
@@ -33,6 +38,9 @@ class ThreadList {
   std::atomic<uint32_t> stopping_ = 0;
   std::atomic<uint32_t> arrivals_ = 0;
   std::atomic<uint32_t> non_daemons_ = 0;
+  std::atomic<uint32_t> live_count_ = 0;
+  std::atomic<uint32_t> peak_count_ = 0;
+  std::atomic<uint64_t> started_count_ = 0;
 };
 
 }  // namespace coldbrew
