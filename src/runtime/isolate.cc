@@ -6,6 +6,7 @@
 #include "base/check.h"
 #include "base/system.h"
 #include "options/launch_options.h"
+#include "runtime/java_string.h"
 #include "runtime/java_thread.h"
 #include "runtime/thread_list.h"
 
@@ -45,15 +46,25 @@ void Isolate::ForEachExtension(FunctionRef<void(IsolateExtension&)> visit) {
   }
 }
 
-Collection Isolate::CollectStopped(Collection collection, size_t wanted_bytes) {
+Collection Isolate::CollectStopped(Thread& self, Collection collection, size_t wanted_bytes) {
   for (Thread* thread : threads_->all()) thread->buffer = {};
-  auto visit_roots = [this](RootVisitor& visitor) {
+  std::vector<uint32_t> symbols;
+  std::vector<uint32_t> strings;
+  auto visit_roots = [&](RootVisitor& visitor) {
+    if (visitor.is_full()) {
+      symbols = roots_->symbols->TakeLiveEntries();
+      strings = roots_->strings->TakeLiveEntries();
+      for (uint32_t& symbol : symbols) visitor.Weak(&symbol);
+      for (uint32_t& string : strings) visitor.Weak(&string);
+    }
     visitor.Ambiguous(static_cast<void*>(&roots_), static_cast<void*>(&roots_ + 1));
     for (Thread* thread : threads_->all()) thread->VisitRoots(visitor);
     ForEachExtension([&](IsolateExtension& extension) { extension.VisitRoots(visitor); });
   };
   auto* pending = reinterpret_cast<uint32_t*>(&roots_->pending_references);
   Collection done = heap_->Collect(collection, wanted_bytes, visit_roots, pending);
+  if (!symbols.empty()) roots_->symbols->RestoreLiveEntries(self, symbols, HashOfSymbol);
+  if (!strings.empty()) roots_->strings->RestoreLiveEntries(self, strings, HashOfString);
   ForEachExtension([&](IsolateExtension& extension) { extension.OnCollected(done != Collection::kYoung); });
   return done;
 }
@@ -63,7 +74,7 @@ void Isolate::AfterCollection(Thread& thread) {
 }
 
 void Isolate::Collect(Thread& thread, Collection collection) {
-  threads_->StopTheWorld(thread, [&] { CollectStopped(collection, 0); });
+  threads_->StopTheWorld(thread, [&] { CollectStopped(thread, collection, 0); });
   AfterCollection(thread);
 }
 
@@ -76,7 +87,7 @@ HeapObject* Isolate::CollectAndAllocate(Thread& thread, size_t bytes) {
     for (bool is_own = false; !is_own; seen = collections_) {
       threads_->StopTheWorld(thread, [&] {
         is_own = collections_ == seen;
-        if (is_own) CollectStopped(collection, bytes), ++collections_;
+        if (is_own) CollectStopped(thread, collection, bytes), ++collections_;
       });
       AfterCollection(thread);
       if (HeapObject* memory = heap_->TryAllocate(thread.buffer, bytes)) return memory;

@@ -130,7 +130,7 @@ class Isolate {
 
   IsolateExtension* AddExtension(std::atomic<uint32_t>& id, IsolateExtension* (*make)(Isolate&));
 
-  Collection CollectStopped(Collection collection, size_t wanted_bytes);
+  Collection CollectStopped(Thread& self, Collection collection, size_t wanted_bytes);
   void AfterCollection(Thread& thread);
 
   const LaunchOptions& options_;

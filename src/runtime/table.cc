@@ -48,6 +48,21 @@ void Table::ForEach(FunctionRef<void(HeapObject*)> visit) const {
   VisitEntries(live, visit);
 }
 
+std::vector<uint32_t> Table::TakeLiveEntries() {
+  std::vector<uint32_t> entries;
+  VisitEntries(live, [&](HeapObject* entry) { entries.push_back(Compress(entry)); });
+  live = nullptr;
+  live_count = 0;
+  return entries;
+}
+
+void Table::RestoreLiveEntries(Thread& thread, std::span<const uint32_t> entries, HashOf hash_of) {
+  live = NewSlots(thread, static_cast<uint32_t>(entries.size() - std::ranges::count(entries, 0)));
+  for (uint32_t entry : entries) {
+    if (entry != 0) Add(thread, thread.Decode<HeapObject>(entry), hash_of);
+  }
+}
+
 void Table::Freeze(Thread& thread, HashOf hash_of) {
   uint32_t count = 0;
   ForEach([&](HeapObject* /*entry*/) { ++count; });

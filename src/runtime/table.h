@@ -2,6 +2,7 @@
 // Reads take no lock.
 #pragma once
 #include <mutex>
+#include <vector>
 
 #include "base/function_ref.h"
 #include "heap/layout.h"
@@ -42,6 +43,9 @@ struct Table : Meta {
   }
 
   void ForEach(FunctionRef<void(HeapObject*)> visit) const;
+  // For a table that must not keep its entries alive: a collection takes them out, and puts back the survivors.
+  std::vector<uint32_t> TakeLiveEntries();
+  void RestoreLiveEntries(Thread& thread, std::span<const uint32_t> entries, HashOf hash_of);
   // Moves all entries to the frozen part, for an image.
   void Freeze(Thread& thread, HashOf hash_of);
 
