@@ -18,6 +18,8 @@ namespace {
 constexpr int kFatalSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 constexpr int kMaxNativeFrames = 64;
 
+constinit uint64_t build_id = 0;
+
 // Code without frame pointers leaves anything in that register, so the kernel does the reading.
 bool TryRead(const FrameRecord* address, FrameRecord* record) {
   iovec to = {record, sizeof *record};
@@ -49,7 +51,8 @@ void OnFatalSignal(int number, siginfo_t* info, void* raw_context) {
   for (int each : kFatalSignals) signal(each, SIG_DFL);
   const greg_t* registers = static_cast<ucontext_t*>(raw_context)->uc_mcontext.gregs;
   Thread* thread = Thread::Current();
-  Log("coldbrew: crashed with SIG{} at address {}", sigabbrev_np(number), info->si_addr);
+  Log("coldbrew: crashed with SIG{} at address {} (build {:016x})", sigabbrev_np(number),
+      info->si_code > 0 ? info->si_addr : nullptr, build_id);
   if (thread != nullptr) WriteToStandardError("Java frames:\n" + DescribeStack(*thread));
   Log("Native frames:");
   const auto* pc = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);
@@ -66,6 +69,8 @@ void OnFatalSignal(int number, siginfo_t* info, void* raw_context) {
 }
 
 }  // namespace
+
+void SetReportedBuildId(uint64_t id) { build_id = id; }
 
 void InstallCrashReporter() {
   struct sigaction action = {};

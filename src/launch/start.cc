@@ -1,9 +1,11 @@
 #include "launch/start.h"
 
+#include "image/format.h"
 #include "image/latent.h"
 #include "image/refresh.h"
 #include "interpreter/interpreter.h"
 #include "jdk/boot.h"
+#include "jdk/crash_report.h"
 #include "jdk/foreign.h"
 #include "jdk/natives.h"
 #include "jni/native_calls.h"
@@ -31,6 +33,7 @@ Result<Isolate*> IsolateFromImage(const LaunchOptions& options, const StartSourc
 }  // namespace
 
 Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkHome& jdk) {
+  SetReportedBuildId(BuildId());
   auto created = Isolate::Create(options);
   if (!created) return std::unexpected(created.error());
   Isolate* isolate = created->release();
