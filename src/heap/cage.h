@@ -68,7 +68,7 @@ class Ref {
   T* get() const { return Decompress<T>(CageOf(this), bits()); }
   T* operator->() const { return DecompressNonNull<T>(CageOf(this), bits()); }
   operator T*() const { return get(); }  // NOLINT(google-explicit-constructor)
-  uint32_t bits() const { return __atomic_load_n(&bits_, __ATOMIC_ACQUIRE); }
+  uint32_t bits() const { return bits_; }
 
   Ref& operator=(const T* value) {
     set_bits(Compress(value));

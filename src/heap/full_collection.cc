@@ -9,8 +9,10 @@ class FullCollection final : public Tracer<FullCollection> {
  public:
   static constexpr bool kTracesClasses = true;
 
-  FullCollection(Spaces& spaces, const CollectionRequest& request)
+  FullCollection(Spaces& spaces, const CollectionRequest& request, uint32_t /*member*/)
       : Tracer(spaces, request), first_collectable_(FirstRefOf(spaces.metadata.first)), marks_(spaces.marks) {}
+
+  ~FullCollection() { FlushLiveBytes(); }
 
   void Run() {
     for (const Region* region : {&spaces_.metadata, &spaces_.java}) {
@@ -20,7 +22,11 @@ class FullCollection final : public Tracer<FullCollection> {
     }
     request_.roots(*this);
     ForEachUsedCard(kImageHeapStart >> kRefShift, spaces_.image_end, [this](size_t card) { ScanCard(card); });
+    TraceTogether(true, [](FullCollection& /*member*/) {});
     Finish();
+    FlushLiveBytes();
+    spaces_.metadata_gap = {};
+    std::ranges::fill(spaces_.promotion_gaps, Gap());
     spaces_.old_bytes = 0;
     Sweep(spaces_.metadata);
     Sweep(spaces_.java);
@@ -37,21 +43,31 @@ class FullCollection final : public Tracer<FullCollection> {
     });
   }
 
+  // An item of work is an object that is marked but not scanned.
   [[gnu::always_inline]] void Keep(const uint32_t* slot) {
-    uint32_t ref = *slot;
-    if (Survives(slot)) return;
-    marks_.Set(ref);
-    Block& block = spaces_.blocks[BlockOf(ref)];
-    if (block.state == BlockState::kOld) block.amount += SizeOf(At(ref));
-    work_.push_back(ref);
+    if (!Survives(slot) && marks_.Claim(*slot)) work_.push_back(At(*slot));
+  }
+
+  static const void* Target(void* object) { return object; }
+
+  [[gnu::always_inline]] void Process(void* item) {
+    auto* object = static_cast<HeapObject*>(item);
+    if (BlockOf(Compress(object)) != counted_block_) FlushLiveBytes(), counted_block_ = BlockOf(Compress(object));
+    live_bytes_ += SizeOf(object);
+    Scan(object);
   }
 
   bool Survives(const uint32_t* slot) const { return *slot < first_collectable_ || marks_.Test(*slot); }
 
  private:
+  // Neighbours tend to be marked one after another, so their sizes are summed before the shared count is touched.
+  void FlushLiveBytes() {
+    Block& block = spaces_.blocks[counted_block_];
+    if (block.state == BlockState::kOld && live_bytes_ != 0) std::atomic_ref(block.amount) += live_bytes_;
+    live_bytes_ = 0;
+  }
+
   void Sweep(Region& region) {
-    region.gap = {};
-    region.gap_search_end = 0;
     region.sparse_blocks.clear();
     // Downwards, so that the lowest sparse block is reused first and the highest ones can empty.
     for (uint32_t index = region.frontier; index-- > region.first;) {
@@ -73,10 +89,12 @@ class FullCollection final : public Tracer<FullCollection> {
 
   const uint32_t first_collectable_;
   Bitmap marks_;
+  uint32_t counted_block_ = 0;
+  uint32_t live_bytes_ = 0;
 };
 
 }  // namespace
 
-void CollectFull(Spaces& spaces, const CollectionRequest& request) { FullCollection(spaces, request).Run(); }
+void CollectFull(Spaces& spaces, const CollectionRequest& request) { FullCollection(spaces, request, 0).Run(); }
 
 }  // namespace coldbrew

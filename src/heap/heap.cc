@@ -120,7 +120,7 @@ HeapObject* Heap::TryAllocateMetadata(size_t bytes) {
   bytes = AlignUp(bytes, kObjectAlignment);
   uint32_t ref = bytes > kLargeObjectSize
                      ? FirstRefOf(spaces.TakeBlocks(spaces.metadata, BlocksFor(bytes), BlockState::kOldLarge))
-                     : spaces.AllocateOld(spaces.metadata, bytes >> kRefShift);
+                     : spaces.AllocateOld(spaces.metadata, spaces.metadata_gap, bytes >> kRefShift);
   if (ref == 0) return nullptr;
   spaces.starts.Set(ref);
   spaces.old_bytes += bytes;
@@ -148,6 +148,7 @@ Collection Heap::Collect(Collection collection, size_t wanted_bytes, FunctionRef
   CollectYoung(spaces, request);
   int64_t young_end = MonotonicNanoseconds();
   size_t promoted = spaces.old_bytes - old_before;
+  spaces.last_promoted_bytes = promoted;
   ++statistics.young_collections;
   statistics.young_nanos += young_end - start;
 

@@ -35,6 +35,7 @@ enum class Collection : uint8_t { kYoung, kFull, kFullClearingSoftReferences };
 struct HeapOptions {
   size_t max_bytes = 0;
   size_t initial_bytes = 0;
+  uint32_t collector_threads = 1;
   bool stress = false;  // Asks for a collection at very short intervals.
   bool verify = false;  // Checks the whole heap around each collection.
   bool log = false;

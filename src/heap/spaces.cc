@@ -33,6 +33,8 @@ Spaces::Spaces(uint8_t* mapping, const HeapOptions& heap_options)
       blocks(reinterpret_cast<Block*>(cards() - kBlockTableBytes)),
       starts(reinterpret_cast<uint64_t*>(mapping)),
       marks(reinterpret_cast<uint64_t*>(mapping + kBitmapBytes)),
+      promotion_gaps(heap_options.collector_threads),
+      crew(heap_options.collector_threads),
       mapping_(mapping) {
   Protect(cage, kCodeEnd, Access::kNone);
   SetRange(metadata, kImageHeapStart, kMetadataEnd);
@@ -89,28 +91,29 @@ void Spaces::ReleaseFreeBlocks(Region& region, uint32_t keep) {
   }
 }
 
-bool Spaces::FindGap(Region& region, uint32_t refs) {
+bool Spaces::FindGap(Region& region, Gap& gap, uint32_t refs) {
   // Larger objects would pass over too many gaps before one fits.
   constexpr uint32_t kLargestSearch = 1024 >> kRefShift;
-  uint32_t next = region.gap.end;
+  uint32_t next = gap.end;
   while (refs <= kLargestSearch) {
-    while (next < region.gap_search_end) {
-      uint32_t object = starts.FindAtOrAfter(next, region.gap_search_end);
+    while (next < gap.block_end) {
+      uint32_t object = starts.FindAtOrAfter(next, gap.block_end);
       if (object - next >= std::max(refs, kSmallestUsefulGap)) {
-        region.gap = {next, object};
+        gap = {next, object, gap.block_end};
         return true;
       }
-      next = object == region.gap_search_end ? object : object + (SizeOf(At(object)) >> kRefShift);
+      next = object == gap.block_end ? object : object + (SizeOf(At(object)) >> kRefShift);
     }
+    std::scoped_lock lock(gap_mutex_);
     if (region.sparse_blocks.empty()) break;
     next = FirstRefOf(region.sparse_blocks.back());
-    region.gap_search_end = next + kRefsPerBlock;
+    gap.block_end = next + kRefsPerBlock;
     region.sparse_blocks.pop_back();
   }
+  std::scoped_lock lock(gap_mutex_);
   uint32_t block = TakeBlocks(region, 1, BlockState::kOld);
   if (block == 0) return false;
-  region.gap = {FirstRefOf(block), FirstRefOf(block + 1)};
-  region.gap_search_end = region.gap.end;
+  gap = {FirstRefOf(block), FirstRefOf(block + 1), FirstRefOf(block + 1)};
   return true;
 }
 

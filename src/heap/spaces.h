@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "heap/crew.h"
 #include "heap/heap.h"
 
 namespace coldbrew {
@@ -41,6 +42,11 @@ class Bitmap {
   explicit Bitmap(uint64_t* words = nullptr) : words_(words) {}
   bool Test(uint32_t ref) const { return ((words_[ref / 64] >> (ref % 64)) & 1) != 0; }
   void Set(uint32_t ref) { words_[ref / 64] |= uint64_t{1} << (ref % 64); }
+  // For several threads at once. False if it was set already.
+  bool Claim(uint32_t ref) {
+    uint64_t bit = uint64_t{1} << (ref % 64);
+    return (std::atomic_ref(words_[ref / 64]).fetch_or(bit, std::memory_order_relaxed) & bit) == 0;
+  }
   uint64_t* words() const { return words_; }
   uint64_t* WordsOfBlock(uint32_t block) const { return words_ + (size_t{block} * kWordsPerBlock); }
   void ClearBlock(uint32_t block) const { std::memset(WordsOfBlock(block), 0, kWordsPerBlock * sizeof(uint64_t)); }
@@ -86,9 +92,14 @@ struct Region {
   uint32_t lowest_free = 0;  // No block below it is free.
   uint32_t used_blocks = 0;
 
-  AllocationBuffer gap;
-  uint32_t gap_search_end = 0;          // The end of the block that `gap` lies in.
   std::vector<uint32_t> sparse_blocks;  // Old blocks with gaps worth reusing.
+};
+
+// Free memory in an old block, which one thread at a time allocates from.
+struct Gap {
+  uint32_t top = 0;
+  uint32_t end = 0;
+  uint32_t block_end = 0;
 };
 
 class Spaces {
@@ -108,13 +119,11 @@ class Spaces {
   // Hands the pages of free blocks back to the system, but for the lowest `keep` of them.
   void ReleaseFreeBlocks(Region& region, uint32_t keep);
 
-  // Room for an old object of at most kLargeObjectSize, not cleared; zero if the region is full.
-  uint32_t AllocateOld(Region& region, uint32_t refs) {
-    if (region.gap.top + refs > region.gap.end && !FindGap(region, refs)) return 0;
-    uint32_t ref = region.gap.top;
-    region.gap.top += refs;
-    starts.Set(ref);
-    return ref;
+  // Room for an old object of at most kLargeObjectSize, neither cleared nor marked as a start; zero if the region is
+  // full.
+  uint32_t AllocateOld(Region& region, Gap& gap, uint32_t refs) {
+    if (gap.top + refs > gap.end && !FindGap(region, gap, refs)) return 0;
+    return std::exchange(gap.top, gap.top + refs);
   }
 
   // The old, large or image object that covers this address, or zero.
@@ -129,10 +138,14 @@ class Spaces {
   uint32_t image_end = kImageHeapStart >> kRefShift;
   Region metadata;
   Region java;
+  Gap metadata_gap;
+  std::vector<Gap> promotion_gaps;  // One for each member of the crew.
+  Crew crew;
 
   std::mutex mutex;
   std::vector<uint32_t> young_blocks;  // A large object's first only.
   size_t young_bytes = 0;
+  size_t last_promoted_bytes = SIZE_MAX;
   size_t young_budget = 0;    // A young collection is due when this much is allocated.
   size_t full_trigger = 0;    // A full one is due when old_bytes, which counts metadata, reaches this.
   size_t old_bytes = 0;       // What the last marking found, and all that has been promoted since.
@@ -142,9 +155,10 @@ class Spaces {
   HeapStatistics statistics;
 
  private:
-  bool FindGap(Region& region, uint32_t refs);
+  bool FindGap(Region& region, Gap& gap, uint32_t refs);
 
   uint8_t* mapping_;
+  std::mutex gap_mutex_;
 };
 
 }  // namespace coldbrew

@@ -34,8 +34,10 @@ void ForEachCandidate(const uint8_t* cage, const void* begin, const void* end, V
   }
 }
 
-// Policy supplies Keep(slot), which makes the slot's object live and updates the slot; Survives(slot), which
-// only asks, and updates the slot if so; and kTracesClasses.
+// One member of the crew. Policy supplies:
+//   Keep(slot), which sees to it that the slot's object will live and the slot be updated, perhaps by adding work;
+//   Process(item), which does a piece of that work, and Target(item), the memory that it will need;
+//   Survives(slot), which only asks, and updates the slot if so; and kTracesClasses.
 template <typename Policy>
 class Tracer : public RootVisitor {
  public:
@@ -83,17 +85,48 @@ class Tracer : public RootVisitor {
     }
   }
 
+  // Each item waits in a short queue while the processor fetches its memory, which is most of the cost.
   void Drain() {
-    while (!work_.empty()) {
-      uint32_t ref = work_.back();
-      work_.pop_back();
-      Scan(At(ref));
+    constexpr size_t kQueueSize = 8;
+    void* queue[kQueueSize];
+    for (size_t head = 0, tail = 0;;) {
+      for (; tail - head < kQueueSize && !work_.empty(); work_.pop_back()) {
+        __builtin_prefetch(policy().Target(queue[tail++ % kQueueSize] = work_.back()), 1);
+      }
+      if (head == tail) return;
+      policy().Process(queue[head++ % kQueueSize]);
+      if (spaces_.crew.is_hungry() && work_.size() > 1 && !is_alone_) [[unlikely]] {
+        spaces_.crew.Share(work_);
+      }
+    }
+  }
+
+  // Traces with the crew, each member of which first calls `begin` on a tracer of its own. This one is member zero's.
+  template <typename Begin>
+  void TraceTogether(bool wants_help, Begin&& begin) {
+    std::mutex merging;
+    std::vector<std::unique_ptr<Policy>> helpers;
+    spaces_.crew.Run(wants_help, [&](uint32_t member) {
+      Tracer* tracer = this;
+      if (member != 0) {
+        std::scoped_lock lock(merging);
+        tracer = helpers.emplace_back(std::make_unique<Policy>(spaces_, request_, member)).get();
+      }
+      begin(tracer->policy());
+      do {
+        tracer->Drain();
+      } while (spaces_.crew.Take(tracer->work_));
+    });
+    is_alone_ = true;
+    for (const std::unique_ptr<Policy>& helper : helpers) {
+      for (auto list : {&Tracer::weak_, &Tracer::final_, &Tracer::phantom_}) {
+        std::ranges::copy((*helper).*list, std::back_inserter(this->*list));
+      }
     }
   }
 
   // Finalisation can bring objects back, so it comes after weak references and before phantom ones.
   void Finish() {
-    Drain();
     ClearDead(weak_);
     std::vector<HeapObject*> finalizable;
     for (HeapObject* reference : std::exchange(final_, {})) {
@@ -118,7 +151,7 @@ class Tracer : public RootVisitor {
   Spaces& spaces_;
   uint8_t* const cage_;
   const CollectionRequest& request_;
-  std::vector<uint32_t> work_;
+  WorkList work_;
 
  private:
   static uint32_t* Referent(HeapObject* reference) { return &reference->at<uint32_t>(kReferentOffset); }
@@ -161,6 +194,7 @@ class Tracer : public RootVisitor {
   std::vector<HeapObject*> phantom_;
   std::vector<uint32_t*> weak_roots_;
   bool is_finalizing_ = false;
+  bool is_alone_ = false;
 };
 
 }  // namespace coldbrew

@@ -229,7 +229,7 @@ struct Class : Shape {
 
   // The target, in instances of this class, of a call that resolved to `method`.
   // Null if the method is an interface's that this class does not implement.
-  Method* Select(Method* method) const {
+  [[gnu::always_inline]] Method* Select(Method* method) const {
     if (method->dispatch == Dispatch::kVirtual) return vtable()[method->table_index];
     if (method->dispatch != Dispatch::kInterface) return method;
     int index = FindInterface(method->holder);

@@ -13,11 +13,14 @@
 namespace coldbrew {
 
 Result<std::unique_ptr<Isolate>> Isolate::Create(const LaunchOptions& options) {
-  auto heap = Heap::Create({.max_bytes = options.MaxHeapBytes(),
-                            .initial_bytes = options.initial_heap_bytes,
-                            .stress = options.HasDebugSwitch("gc-stress"),
-                            .verify = options.HasDebugSwitch("verify-heap"),
-                            .log = options.HasDebugSwitch("log-gc")});
+  constexpr int kMostCollectorThreads = 8;
+  auto heap = Heap::Create(
+      {.max_bytes = options.MaxHeapBytes(),
+       .initial_bytes = options.initial_heap_bytes,
+       .collector_threads = static_cast<uint32_t>(std::min(options.ProcessorCount(), kMostCollectorThreads)),
+       .stress = options.HasDebugSwitch("gc-stress"),
+       .verify = options.HasDebugSwitch("verify-heap"),
+       .log = options.HasDebugSwitch("log-gc")});
   if (!heap) return std::unexpected(heap.error());
   return std::make_unique<Isolate>(options, std::move(*heap));
 }

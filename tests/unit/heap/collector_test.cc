@@ -17,7 +17,8 @@ constexpr uint32_t kLinkOffsets[] = {8, 16, 20};
 // Runs a heap with no runtime: its objects are nodes with three links, arrays of links, and weak references.
 class Mutator {
  public:
-  explicit Mutator(size_t max_bytes = 64 * kMiB) : heap_(*Heap::Create({.max_bytes = max_bytes, .verify = true})) {
+  explicit Mutator(size_t max_bytes = 64 * kMiB)
+      : heap_(*Heap::Create({.max_bytes = max_bytes, .collector_threads = 3, .verify = true})) {
     node_ = NewShape(ShapeKind::kInstance, 0b110100);
     array_ = NewShape(ShapeKind::kObjectArray, 0);
     weak_ = NewShape(ShapeKind::kWeakReference, 0b111000);
@@ -160,7 +161,8 @@ class ModelledGraph {
 
   void Compare() {
     std::vector<std::pair<HeapObject*, uint32_t>> work = pins_;
-    for (size_t root = 0; root < mutator_.roots.size(); ++root) work.emplace_back(mutator_.At(mutator_.roots[root]), root_ids_[root]);
+    for (size_t root = 0; root < mutator_.roots.size(); ++root)
+      work.emplace_back(mutator_.At(mutator_.roots[root]), root_ids_[root]);
     std::map<uint32_t, HeapObject*> seen;
     while (!work.empty()) {
       auto [object, id] = work.back();
