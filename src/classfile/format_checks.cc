@@ -134,6 +134,11 @@ class FormatChecker {
           return Fail("Bad method name at constant pool index {}", index);
         return CheckMethod(name, descriptor);
       }
+      case kNameAndType: {
+        // Nothing need refer to it, or only an attribute may.
+        auto [name, descriptor] = pool_.name_and_type(index);
+        return descriptor.starts_with('(') ? CheckMethod(name, descriptor) : CheckField(name, descriptor);
+      }
       case kMethodType:
         if (IsValidMethodDescriptor(pool_.method_type(index))) return {};
         return Fail("Method type has illegal signature \"{}\"", pool_.method_type(index));

@@ -1,7 +1,7 @@
 // Throwable, NullPointerException and StackTraceElement.
 //
-// A backtrace is an Object[] of the frames' Methods, followed by a char[] of their bytecode indices. That array has
-// one more element, which is non-zero if a hidden frame was left out above the first.
+// A backtrace is an Object[] of the frames' classes, followed by a char[] of Position values. That array has one
+// more element, which is non-zero if a hidden frame was left out above the first.
 #include "jdk/native_support.h"
 #include "jdk/null_pointer_message.h"
 #include "jdk/stack_trace.h"
@@ -16,19 +16,26 @@ using enum Effects;
 constinit KnownField<ObjectArray*> throwable_backtrace("java/lang/Throwable", "backtrace");
 constinit KnownField<int32_t> throwable_depth("java/lang/Throwable", "depth");
 
-CharArray* IndicesOf(ObjectArray* backtrace) {
+struct Position {
+  uint16_t method_slot;
+  uint16_t bci;
+};
+constexpr int32_t kCharsPerPosition = sizeof(Position) / sizeof(char16_t);
+
+CharArray* PositionsOf(ObjectArray* backtrace) {
   return static_cast<CharArray*>((*backtrace)[backtrace->length - 1].get());
 }
 
-JavaFrame FrameAt(ObjectArray* backtrace, int32_t position) {
-  char16_t bci = (*IndicesOf(backtrace))[position];
-  return {reinterpret_cast<Method*>((*backtrace)[position].get()),
-          bci == static_cast<char16_t>(JavaFrame::kNativeBci) ? JavaFrame::kNativeBci : bci};
+JavaFrame FrameAt(ObjectArray* backtrace, int32_t depth) {
+  auto [slot, bci] = reinterpret_cast<Position*>(PositionsOf(backtrace)->begin())[depth];
+  Class* holder = static_cast<Mirror*>((*backtrace)[depth].get())->reflected;
+  return {(*holder->methods.get())[slot],
+          bci == static_cast<uint16_t>(JavaFrame::kNativeBci) ? JavaFrame::kNativeBci : bci};
 }
 
 Object* FillInStackTrace(Thread& thread, Object* self, int32_t /*unused*/) {
-  [[clang::uninitialized]] uint32_t methods[kMaxStackTraceDepth];
-  [[clang::uninitialized]] char16_t indices[kMaxStackTraceDepth + 1];
+  [[clang::uninitialized]] uint32_t mirrors[kMaxStackTraceDepth];
+  [[clang::uninitialized]] Position positions[kMaxStackTraceDepth];
   enum class Skipping : uint8_t { kFillers, kConstructors, kNothing } skipping = Skipping::kFillers;
   int32_t depth = 0;
   bool top_is_hidden = false;
@@ -44,23 +51,24 @@ Object* FillInStackTrace(Thread& thread, Object* self, int32_t /*unused*/) {
       top_is_hidden |= depth == 0;
       return true;
     }
-    methods[depth] = Compress(method);
-    indices[depth] = static_cast<char16_t>(frame.bci);
+    mirrors[depth] = method->holder->mirror.bits();
+    positions[depth] = {method->slot, static_cast<uint16_t>(frame.bci)};
     return ++depth < static_cast<int32_t>(kMaxStackTraceDepth);
   });
-  indices[depth] = top_is_hidden ? 1 : 0;
 
-  auto* index_array = static_cast<CharArray*>(NewPrimitiveArray(thread, BasicType::kChar, depth + 1));
+  auto* position_array =
+      static_cast<CharArray*>(NewPrimitiveArray(thread, BasicType::kChar, depth * kCharsPerPosition + 1));
   ObjectArray* backtrace =
-      index_array == nullptr ? nullptr : NewObjectArray(thread, thread.isolate().roots().object_class, depth + 1);
+      position_array == nullptr ? nullptr : NewObjectArray(thread, thread.isolate().roots().object_class, depth + 1);
   if (backtrace == nullptr) {
     thread.TakeException();  // An exception without a trace tells more than a lack of memory for one.
     return self;
   }
-  std::copy_n(indices, depth + 1, index_array->begin());
-  // Methods are never young, so these stores need no barrier.
-  std::copy_n(methods, depth, reinterpret_cast<uint32_t*>(backtrace->begin()));
-  (*backtrace)[depth] = index_array;
+  std::memcpy(position_array->begin(), positions, depth * sizeof(Position));
+  position_array->span().back() = top_is_hidden ? 1 : 0;
+  // Mirrors are never young, so these stores need no barrier.
+  std::copy_n(mirrors, depth, reinterpret_cast<uint32_t*>(backtrace->begin()));
+  (*backtrace)[depth] = position_array;
   throwable_backtrace.Of(thread, self) = backtrace;
   throwable_depth.Of(thread, self) = depth;
   return self;
@@ -72,7 +80,7 @@ constexpr NativeMethod kThrowableMethods[] = {
 
 String* GetExtendedMessage(Thread& thread, Object* self) {
   ObjectArray* backtrace = throwable_backtrace.Of(thread, self);
-  if (backtrace == nullptr || backtrace->length == 1 || (*IndicesOf(backtrace))[backtrace->length - 1] != 0) {
+  if (backtrace == nullptr || backtrace->length == 1 || PositionsOf(backtrace)->span().back() != 0) {
     return nullptr;
   }
   JavaFrame top = FrameAt(backtrace, 0);

@@ -11,16 +11,20 @@ namespace {
 
 using enum Effects;
 
-constinit KnownField<String*> module_name("java/lang/Module", "name");
 constinit KnownField<Mirror*> library_owner("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "fromClass");
 constinit KnownField<int64_t> library_handle("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle");
 constinit KnownField<int32_t> library_version("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "jniVersion");
 constinit KnownField<int64_t> raw_handle("jdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl", "handle");
 
+// The modules that the JDK makes for proxies have no location, and their packages are not listed.
+bool IsSystemPackage(Thread& thread, Package* package) {
+  return package->has_classes && (package->module == nullptr || RecordOf(thread, package->module)->location != nullptr);
+}
+
 ObjectArray* GetSystemPackageNames(Thread& thread) {
   std::vector<Package*> packages;
   thread.isolate().roots().boot_loader->packages->ForEach([&](HeapObject* entry) {
-    if (static_cast<Package*>(entry)->has_classes) packages.push_back(static_cast<Package*>(entry));
+    if (IsSystemPackage(thread, static_cast<Package*>(entry))) packages.push_back(static_cast<Package*>(entry));
   });
   return BuildArray(thread, thread.isolate().roots().string_class, packages.size(),
                     [&](size_t i) { return NewString(thread, packages[i]->name->view()); });
@@ -28,8 +32,8 @@ ObjectArray* GetSystemPackageNames(Thread& thread) {
 
 String* GetSystemPackageLocation(Thread& thread, String* name) {
   Package* package = FindPackage(thread, thread.isolate().roots().boot_loader, ToUtf8(name));
-  if (package == nullptr || !package->has_classes) return nullptr;
-  return NewString(thread, package->module == nullptr ? "" : "jrt:/" + ToUtf8(module_name.Of(thread, package->module)));
+  if (package == nullptr || !IsSystemPackage(thread, package)) return nullptr;
+  return package->module == nullptr ? NewString(thread, "") : RecordOf(thread, package->module)->location.get();
 }
 
 void LoadBootLibrary(Thread& thread, String* name) { RequestBootLibrary(thread, ToUtf8(name)); }

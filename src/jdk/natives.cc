@@ -60,6 +60,7 @@ namespace coldbrew {
   X(kThreadBeanNatives)           \
   X(kThreadIdentifiersNatives)    \
   X(kThreadNatives)               \
+  X(kThreadSnapshotNatives)       \
   X(kThrowableNatives)            \
   X(kUnsafeNatives)               \
   X(kUpcallLinkerNatives)         \

@@ -192,8 +192,15 @@ constexpr NativeMethod kMethods[] = {
     Bind<&ResetPeakCount>("resetPeakThreadCount0"),
 };
 
+Object* RefuseSnapshot(Thread& thread) {
+  return thread.Throw(kUnsupportedOperationException, "Coldbrew does not write thread dumps to files");
+}
+
+constexpr NativeMethod kSnapshotMethods[] = {Bind<&RefuseSnapshot>("create")};
+
 }  // namespace
 
 extern const NativeClass kThreadBeanNatives{"sun/management/ThreadImpl", kMethods};
+extern const NativeClass kThreadSnapshotNatives{"jdk/internal/vm/ThreadSnapshot", kSnapshotMethods};
 
 }  // namespace coldbrew

@@ -51,6 +51,19 @@ bool CheckClassAccess(Thread& thread, Class* from, Class* target) {
   return reason.empty() || thread.Throw(kIllegalAccessError, "{}", reason);
 }
 
+bool CheckSupertypeAccess(Thread& thread, Class* klass, Class* super) {
+  if (klass->package == super->package.get()) return true;
+  const char* relation = super->is_interface() ? "superinterface" : "superclass";
+  if (!super->is_public()) {
+    return thread.Throw(kIllegalAccessError, "class {} cannot access its {}{} {} {}", klass->JavaName(),
+                        super->is_abstract() && !super->is_interface() ? "abstract " : "", relation, super->JavaName(),
+                        DescribePlaces(thread, klass, super));
+  }
+  std::string reason = WhyModuleDenies(thread, klass, super);
+  return reason.empty() || thread.Throw(kIllegalAccessError, "{} {}check failed: {}", relation,
+                                        super->is_interface() ? "" : "access ", reason);
+}
+
 bool CheckAccess(Thread& thread, Class* from, Class* named, Field* field) {
   return MayAccess(thread, from, named, field->holder, field->flags) ||
          Refuse(thread, from, field->holder, field->flags,

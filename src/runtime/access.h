@@ -7,6 +7,7 @@ namespace coldbrew {
 
 // These throw IllegalAccessError and return false.
 [[nodiscard]] bool CheckClassAccess(Thread& thread, Class* from, Class* target);
+[[nodiscard]] bool CheckSupertypeAccess(Thread& thread, Class* klass, Class* super);
 // `named` is the class that the reference names, which may be a subclass of the member's holder.
 [[nodiscard]] bool CheckAccess(Thread& thread, Class* from, Class* named, Field* field);
 [[nodiscard]] bool CheckAccess(Thread& thread, Class* from, Class* named, Method* method);

@@ -122,7 +122,8 @@ Class* Derive(Thread& thread, const ClassDefinition& definition) {
   Class* klass = BuildClass(thread, *file, definition, super, interfaces);
   if (klass == nullptr || definition.is_trusted) return klass;
   if (super != nullptr) interfaces.push_back(super);
-  bool accessible = std::ranges::all_of(interfaces, [&](Class* type) { return CheckClassAccess(thread, klass, type); });
+  bool accessible =
+      std::ranges::all_of(interfaces, [&](Class* type) { return CheckSupertypeAccess(thread, klass, type); });
   return accessible ? klass : nullptr;
 }
 

@@ -41,11 +41,22 @@ RawValue InvokeNative(Thread& thread, Method* method, const Slot* arguments) {
 Thrown ThrowUnselectable(Thread& thread, Method* method, Class* receiver) {
   std::string signature = DescribeMethod({}, method->name->view(), method->descriptor->view());
   if (!method->is_conflict) {
+    // The call is taken to have named the method that this one makes abstract again, if there is one.
+    Method* resolved = LookUpMethod(method->holder->super, method->name->view(), method->descriptor->view());
+    std::string selected = resolved == nullptr
+                               ? ""
+                               : fmt::format(" Selected method is 'abstract {}'.",
+                                             DescribeMethod(method->holder->name->view(), method->name->view(),
+                                                            method->descriptor->view()));
+    if (resolved == nullptr) resolved = method;
+    const char* kind = resolved->holder->is_interface()  ? "interface"
+                       : resolved->holder->is_abstract() ? "abstract class"
+                                                         : "class";
     return thread.Throw(kAbstractMethodError,
                         "Receiver class {} does not define or inherit an implementation of the resolved method "
-                        "'abstract {}' of {} {}.",
-                        receiver->JavaName(), signature,
-                        method->holder->is_interface() ? "interface" : "abstract class", method->holder->JavaName());
+                        "'{}{}' of {} {}.{}",
+                        receiver->JavaName(), resolved->is_abstract() ? "abstract " : "", signature, kind,
+                        resolved->holder->JavaName(), selected);
   }
   if ((method->flags & kAccPublic) == 0) return thread.Throw(kIllegalAccessError, "'{}' is not public", signature);
   return thread.Throw(kIncompatibleClassChangeError, "Conflicting default methods: {} inherits several of '{}'",

@@ -51,6 +51,8 @@ public class Reflective {
         }
         show(() -> Checked.class.desiredAssertionStatus() + " " + Reflective.class.desiredAssertionStatus());
         show(() -> String.class.getPackage());
+        Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (p, m, a) -> null);
+        show(() -> Arrays.stream(Package.getPackages()).filter(p -> p.getName().matches("java.util|jdk.proxy.*")).toList());
     }
 
     static void members() throws Exception {
