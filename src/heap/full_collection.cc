@@ -27,9 +27,8 @@ class FullCollection final : public Tracer<FullCollection> {
     FlushLiveBytes();
     spaces_.metadata_gap = {};
     std::ranges::fill(spaces_.promotion_gaps, Gap());
-    spaces_.old_bytes = 0;
-    Sweep(spaces_.metadata);
-    Sweep(spaces_.java);
+    spaces_.metadata_bytes = Sweep(spaces_.metadata);
+    spaces_.old_bytes = Sweep(spaces_.java);
   }
 
   bool is_full() const override { return true; }
@@ -67,7 +66,9 @@ class FullCollection final : public Tracer<FullCollection> {
     live_bytes_ = 0;
   }
 
-  void Sweep(Region& region) {
+  // Gives the bytes that live.
+  size_t Sweep(Region& region) {
+    size_t total = 0;
     region.sparse_blocks.clear();
     // Downwards, so that the lowest sparse block is reused first and the highest ones can empty.
     for (uint32_t index = region.frontier; index-- > region.first;) {
@@ -78,13 +79,14 @@ class FullCollection final : public Tracer<FullCollection> {
       if (is_large) live = marks_.Test(FirstRefOf(index)) ? live * kBlockSize : 0;
       std::memcpy(spaces_.starts.WordsOfBlock(index), marks_.WordsOfBlock(index), Bitmap::kWordsPerBlock * 8);
       marks_.ClearBlock(index);
-      spaces_.old_bytes += live;
+      total += live;
       if (live == 0) {
         spaces_.FreeBlocks(region, index, is_large ? block.amount : 1);
       } else if (!is_large && live < kBlockSize * 3 / 4) {
         region.sparse_blocks.push_back(index);
       }
     }
+    return total;
   }
 
   const uint32_t first_collectable_;

@@ -16,6 +16,8 @@ constexpr uint64_t kStressFullInterval = 16;
 
 uint32_t BlocksFor(size_t bytes) { return static_cast<uint32_t>((bytes + kBlockSize - 1) >> kBlockShift); }
 
+size_t Settled(const Spaces& spaces) { return spaces.old_bytes + spaces.metadata_bytes; }
+
 size_t Room(const Spaces& spaces) {
   return spaces.options.max_bytes - std::min(spaces.old_bytes, spaces.options.max_bytes);
 }
@@ -123,7 +125,7 @@ HeapObject* Heap::TryAllocateMetadata(size_t bytes) {
                      : spaces.AllocateOld(spaces.metadata, spaces.metadata_gap, bytes >> kRefShift);
   if (ref == 0) return nullptr;
   spaces.starts.Set(ref);
-  spaces.old_bytes += bytes;
+  spaces.metadata_bytes += bytes;
   // Metadata counts towards the next collection too, or a program that only defines classes would never have one.
   if (spaces.young_bytes != 0) spaces.young_bytes += bytes;
   std::memset(static_cast<void*>(spaces.At(ref)), 0, bytes);
@@ -153,15 +155,14 @@ Collection Heap::Collect(Collection collection, size_t wanted_bytes, FunctionRef
   statistics.young_nanos += young_end - start;
 
   bool is_tight = Room(spaces) < wanted_bytes + (spaces.options.max_bytes / 16);
-  if (collection == Collection::kYoung && (spaces.old_bytes >= spaces.full_trigger || is_tight || stress_full)) {
+  if (collection == Collection::kYoung && (Settled(spaces) >= spaces.full_trigger || is_tight || stress_full)) {
     collection = Collection::kFull;
   }
   if (collection != Collection::kYoung) {
     request.clear_soft_references = collection == Collection::kFullClearingSoftReferences;
     CollectFull(spaces, request);
-    spaces.full_trigger = std::max({kFirstFullTrigger, spaces.options.initial_bytes / 2, spaces.old_bytes * 2});
-    spaces.ReleaseFreeBlocks(spaces.java,
-                             BlocksFor(spaces.young_budget + (spaces.full_trigger - spaces.old_bytes) / 2));
+    spaces.full_trigger = std::max({kFirstFullTrigger, spaces.options.initial_bytes / 2, Settled(spaces) * 2});
+    spaces.ReleaseFreeBlocks(spaces.java, BlocksFor(spaces.young_budget + (spaces.full_trigger - Settled(spaces)) / 2));
     ++statistics.full_collections;
     statistics.full_nanos += MonotonicNanoseconds() - young_end;
   }

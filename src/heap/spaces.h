@@ -147,8 +147,9 @@ class Spaces {
   size_t young_bytes = 0;
   size_t last_promoted_bytes = SIZE_MAX;
   size_t young_budget = 0;    // A young collection is due when this much is allocated.
-  size_t full_trigger = 0;    // A full one is due when old_bytes, which counts metadata, reaches this.
+  size_t full_trigger = 0;    // A full one is due when old objects and metadata together reach this.
   size_t old_bytes = 0;       // What the last marking found, and all that has been promoted since.
+  size_t metadata_bytes = 0;  // Likewise. As in HotSpot, they do not count against the heap's limit.
   AllocationBuffer overflow;  // For objects that would waste too much of a thread's buffer.
   bool is_arena = false;
   int64_t last_collection_end = 0;
