@@ -1,0 +1,1 @@
+coldbrew_layer(profile DEPENDS coldbrew_runtime)
