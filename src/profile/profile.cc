@@ -45,7 +45,7 @@ void FillProfile(MethodProfile* profile, const ProfiledMethod& recorded, const s
     if (bci < cells) profile->caught()[bci] = 1;
   }
   std::vector<ProfiledMethod::Type> types = recorded.types;
-  std::ranges::stable_sort(types, std::greater(), &ProfiledMethod::Type::count);
+  std::ranges::sort(types, {}, [](const ProfiledMethod::Type& type) { return std::pair(~type.count, type.klass); });
   for (auto [bci, klass, count] : types) {
     if (uint64_t{bci} + MethodProfile::kTypeRows >= cells) continue;
     uint32_t row = loaded[klass] == nullptr ? MethodProfile::kTypeRows : 0;

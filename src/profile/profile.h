@@ -45,9 +45,9 @@ struct ProfiledMethod {
   std::string descriptor;
   uint64_t code_hash = 0;  // See HashOfCode.
   uint64_t invocations = 0;
-  std::vector<Count> counts;
-  std::vector<Type> types;
-  std::vector<uint32_t> caught;
+  std::vector<Count> counts = {};
+  std::vector<Type> types = {};
+  std::vector<uint32_t> caught = {};
   friend bool operator==(const ProfiledMethod&, const ProfiledMethod&) = default;
 };
 

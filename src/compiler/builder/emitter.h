@@ -22,7 +22,7 @@ struct KnownLoad {
 // An unfinished block, or nothing if control never gets here.
 struct Path {
   Block* block = nullptr;
-  std::vector<KnownLoad> loads;
+  std::vector<KnownLoad> loads = {};
 
   explicit operator bool() const { return block != nullptr; }
 };

@@ -31,10 +31,6 @@ std::optional<int64_t> Evaluate(Arithmetic op, Type type, int64_t left, int64_t 
   }
 }
 
-bool IsCommutative(Arithmetic op) {
-  return op == Arithmetic::kAdd || op == Arithmetic::kMul || (op >= Arithmetic::kAnd && op <= Arithmetic::kXor);
-}
-
 bool IgnoresZero(Arithmetic op) {
   return op == Arithmetic::kAdd || op == Arithmetic::kSub || (op >= Arithmetic::kOr && op <= Arithmetic::kRotateRight);
 }

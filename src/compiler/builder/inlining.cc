@@ -32,7 +32,8 @@ constexpr double kCallsElsewhere = 0.6;
 double Parser::ExecutionsOfCall() const {
   if (emit_.block()->cold) return 0;
   // Lambda forms are shared, and their profiles say little of any one use.
-  if (profile_ == nullptr || (is_forced_ && method_->is_hidden)) {
+  bool is_looping = caller_ == nullptr && options_.loop_entry.has_value();
+  if (profile_ == nullptr || (profile_->invocations == 0 && !is_looping) || (is_forced_ && method_->is_hidden)) {
     return executions_ * (block_->is_in_loop ? kCallsInLoop : is_forced_ ? 1 : kCallsElsewhere);
   }
   double count = 0;

@@ -15,7 +15,7 @@ struct IntrinsicCall {
   Method* method;
   std::span<Node* const> arguments;  // A receiver comes first, and is not null.
   Node* result = nullptr;
-  std::vector<Arrival> slow_paths;  // They call the method after all.
+  std::vector<Arrival> slow_paths = {};  // They call the method after all.
   bool slow_path_throws = false;
 
   Node* operator[](size_t index) const { return arguments[index]; }

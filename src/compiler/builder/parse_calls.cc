@@ -192,7 +192,7 @@ void Parser::CallProfiledReceivers(Method* method, Invocation& call) {
       receivers.push_back({klass, target, count});
     }
   }
-  std::ranges::stable_sort(receivers, std::greater(), &Receiver::count);
+  if (receivers.size() == 2 && receivers[1].count > receivers[0].count) std::swap(receivers[0], receivers[1]);
   const auto total = static_cast<double>(remaining);
   const double executions = call.executions;
   // Classes that share a target share a guard, which tests the target and so admits their like too.

@@ -16,7 +16,7 @@ struct Compilation {
   const CompileOptions& options;
   const RuntimeView& runtime;
   Emitter emitter;
-  std::vector<InlinedCall> inlined_calls;
+  std::vector<InlinedCall> inlined_calls = {};
 };
 
 void BuildGraph(Compilation& compilation, Method* method);

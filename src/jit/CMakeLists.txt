@@ -1,0 +1,1 @@
+coldbrew_layer(jit DEPENDS coldbrew_backend coldbrew_compiler coldbrew_interpreter)
