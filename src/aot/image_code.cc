@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 #include "aot/code_selection.h"
 #include "backend/compile.h"
@@ -34,7 +35,9 @@ struct Unit {
   backend::Backend backend = backend::Backend::kBaseline;
   lir::Placement placement = {};
 
-  Section section() const { return density >= kHotDensity ? Section::kHot : calls > 0 ? Section::kStartUp : Section::kUnused; }
+  Section section() const {
+    return density >= kHotDensity ? Section::kHot : calls > 0 ? Section::kStartUp : Section::kUnused;
+  }
 };
 
 double InvocationsOf(const Method* method) { return method->profile == nullptr ? 0 : method->profile->invocations; }
@@ -50,11 +53,12 @@ std::vector<Unit> LowerAll(Thread& thread, const ImageCodeOptions& options) {
   Compiler compiler(runtime);
   std::vector<Unit> units;
   for (Method* method : methods) {
-    CompileOptions how = {.target = options.target,
-                               .speculation = switches.HasDebugSwitch("untrained-exits") ? Speculation::kFull : Speculation::kStored,
-                               .executions = InvocationsOf(method) > 0 ? InvocationsOf(method) : kUntrainedExecutions,
-                               .image_methods = &chosen,
-                               .verify = switches.HasDebugSwitch("verify-ir")};
+    CompileOptions how = {
+        .target = options.target,
+        .speculation = switches.HasDebugSwitch("untrained-exits") ? Speculation::kFull : Speculation::kStored,
+        .executions = InvocationsOf(method) > 0 ? InvocationsOf(method) : kUntrainedExecutions,
+        .image_methods = &chosen,
+        .verify = switches.HasDebugSwitch("verify-ir")};
     units.push_back({method, compiler.Compile(method, how)});
   }
   return units;
@@ -124,9 +128,10 @@ void Place(Unit& unit, const lir::CompiledUnit& compiled, ImageCode& code) {
     if (relocation.kind != lir::Relocation::Kind::kSymbolValue) continue;
     auto [kind, object] = unit.lowered.symbols[relocation.target];
     if (kind == CodeSymbol::Kind::kMethodCode) continue;
-    code.references.push_back({unit.placement.CageOffset(compiled, relocation.offset) - kImageCodeStart,
-                               kind == CodeSymbol::Kind::kReference ? CodeReference::Kind::kReference : CodeReference::Kind::kCageOffset,
-                               relocation.addend, object});
+    code.references.push_back(
+        {unit.placement.CageOffset(compiled, relocation.offset) - kImageCodeStart,
+         kind == CodeSymbol::Kind::kReference ? CodeReference::Kind::kReference : CodeReference::Kind::kCageOffset,
+         relocation.addend, object});
   }
 }
 
@@ -154,11 +159,13 @@ Result<ImageCode> CompileImageCode(Thread& thread, const ImageCodeOptions& optio
 
   std::vector<backend::CompileJob> jobs;
   for (const Unit& unit : units) jobs.push_back({&unit.lowered.function, unit.backend});
-  Result<std::vector<lir::CompiledUnit>> compiled = backend::CompileAll(
-      jobs, {.target = options.target, .cache_directory = options.cache_directory}, [&](size_t done) { progress(done, jobs.size()); });
+  Result<std::vector<lir::CompiledUnit>> compiled =
+      backend::CompileAll(jobs, {.target = options.target, .cache_directory = options.cache_directory},
+                          [&](size_t done) { progress(done, jobs.size()); });
   if (!compiled) return std::unexpected(compiled.error());
   uint64_t end = LayOut(units, *compiled);
-  if (end > kJitCodeStart) return Fail("the compiled code takes {} MB, and an image holds {} MB", end / kMiB, kJitCodeStart / kMiB);
+  if (end > kJitCodeStart)
+    return Fail("the compiled code takes {} MB, and an image holds {} MB", end / kMiB, kJitCodeStart / kMiB);
 
   ImageCode code = {.bytes = std::vector<uint8_t>(end - kImageCodeStart)};
   WriteStubs(code.bytes.data());
@@ -171,8 +178,9 @@ Result<ImageCode> CompileImageCode(Thread& thread, const ImageCodeOptions& optio
     bool is_optimized = unit.backend == backend::Backend::kLlvm;
     ++(is_optimized ? code.optimized_methods : code.baseline_methods);
     if (!switches.HasDebugSwitch("log-code")) continue;
-    Log("[code] {} {}: density {:.0f}, {} instructions, {} + {} bytes", is_optimized ? "llvm" : "baseline", unit.method->FullName(),
-        unit.density, unit.lowered.function.instructions.size(), (*compiled)[i].hot_size, (*compiled)[i].cold_size());
+    Log("[code] {} {}: density {:.0f}, {} instructions, {} + {} bytes", is_optimized ? "llvm" : "baseline",
+        unit.method->FullName(), unit.density, unit.lowered.function.instructions.size(), (*compiled)[i].hot_size,
+        (*compiled)[i].cold_size());
   }
   thread.isolate().roots().image_code = map.Build(thread);
   return code;

@@ -48,6 +48,16 @@ Result<> MapFileAt(void* address, size_t bytes, Access access, int descriptor, u
   return {};
 }
 
+Result<uint8_t*> MapCodeWithWritableView(void* address, size_t bytes) {
+  void* view = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  // An old size of zero asks for a second mapping of the same pages.
+  if (view == MAP_FAILED || mremap(view, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) == MAP_FAILED ||
+      mprotect(address, bytes, PROT_READ | PROT_EXEC) != 0) {
+    return Fail("cannot map memory for compiled code: {}", std::strerror(errno));
+  }
+  return static_cast<uint8_t*>(view);
+}
+
 void Unmap(void* address, size_t bytes) { munmap(address, bytes); }
 void Protect(void* address, size_t bytes, Access access) {
   CB_CHECK(mprotect(address, bytes, Protection(access)) == 0);

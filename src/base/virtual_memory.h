@@ -15,6 +15,8 @@ Result<uint8_t*> Reserve(size_t bytes);
 Result<uint8_t*> ReserveAligned(size_t before, size_t bytes, size_t alignment);
 // Replaces part of a reservation by a private view of a file.
 Result<> MapFileAt(void* address, size_t bytes, Access access, int descriptor, uint64_t offset);
+// Replaces part of a reservation by executable memory, and gives another address at which it can be written.
+Result<uint8_t*> MapCodeWithWritableView(void* address, size_t bytes);
 void Unmap(void* address, size_t bytes);
 
 void Protect(void* address, size_t bytes, Access access);

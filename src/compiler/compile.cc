@@ -76,7 +76,8 @@ LoweredMethod Compiler::Compile(Method* method, const CompileOptions& options) {
   lowered.inlined_calls = std::move(compilation.inlined_calls);
   if (options.dump_around == "lir") Log("lir: {}\n{}", method->FullName(), lir::Print(lowered.function));
   if (options.verify) {
-    if (Result<> valid = lir::Verify(lowered.function); !valid) Fatal("{}: {}", method->FullName(), valid.error().message);
+    if (Result<> valid = lir::Verify(lowered.function); !valid)
+      Fatal("{}: {}", method->FullName(), valid.error().message);
   }
   return lowered;
 }

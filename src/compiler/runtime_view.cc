@@ -121,7 +121,8 @@ Class* RuntimeView::DeclaredClass(const Class* context, std::string_view descrip
 
 bool RuntimeView::IsImmutable(const Field* field) const {
   if (field->is_static() || field->is_patched) return false;
-  return IsFixedInMirrors(field) || (field->is_final() && (field->is_trusted_final() || HasTrustedFinals(field->holder)));
+  return IsFixedInMirrors(field) ||
+         (field->is_final() && (field->is_trusted_final() || HasTrustedFinals(field->holder)));
 }
 
 std::optional<RawValue> RuntimeView::ConstantField(const HeapObject* object, const Field* field) const {

@@ -19,7 +19,8 @@ class RuntimeView {
   // `patched` lists objects whose fields must not be folded, and may be null.
   RuntimeView(Thread& thread, const ObjectSet* patched) : thread_(thread), patched_(patched) {}
 
-  // What an instruction of `from` refers to. Null if it is unresolved, or if running the instruction would fail to link.
+  // What an instruction of `from` refers to. Null if it is unresolved, or if running the instruction would fail to
+  // link.
   Class* ResolvedClass(const Method* from, uint16_t index) const;
   Field* ResolvedField(const Method* from, Instruction at) const;
   Method* ResolvedMethod(const Method* from, Instruction at) const;

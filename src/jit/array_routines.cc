@@ -21,7 +21,8 @@ const ArrayOf<T>& ArrayAt(const Thread& thread, uint32_t reference) {
 // Null unless the range lies in the array.
 template <typename T>
 T* RangeOf(const Thread& thread, uint32_t reference, int64_t start, int64_t length) {
-  if (reference == 0 || start < 0 || length < 0 || start + length > ArrayAt<T>(thread, reference).length) return nullptr;
+  if (reference == 0 || start < 0 || length < 0 || start + length > ArrayAt<T>(thread, reference).length)
+    return nullptr;
   return ArrayAt<T>(thread, reference).begin() + start;
 }
 
@@ -48,7 +49,8 @@ int32_t HashRun(const Thread& thread, uint32_t array, int32_t start, int32_t len
 
 // Copies chars for as long as they are below `kLimit`, a power of two, and gives their number.
 template <char16_t kLimit>
-int32_t Narrow(const Thread& thread, uint32_t chars, int32_t start, uint32_t bytes, int32_t target_start, int32_t length) {
+int32_t Narrow(const Thread& thread, uint32_t chars, int32_t start, uint32_t bytes, int32_t target_start,
+               int32_t length) {
   using Chars = uint16_t __attribute__((vector_size(16)));
   using Bytes = uint8_t __attribute__((vector_size(8)));
   const auto* source = RangeOf<char16_t>(thread, chars, start, length);
@@ -72,7 +74,8 @@ int32_t BytesEqual(Thread& thread, uint32_t left, uint32_t right) {
   const ByteArray& second = ArrayAt<uint8_t>(thread, right);
   if (first.at<Word>(kArrayLengthOffset) != second.at<Word>(kArrayLengthOffset)) return 0;
   size_t size = ArraySize(0, static_cast<size_t>(first.length));
-  if (size > kLongRun) return std::memcmp(first.begin(), second.begin(), static_cast<size_t>(first.length)) == 0 ? 1 : 0;
+  if (size > kLongRun)
+    return std::memcmp(first.begin(), second.begin(), static_cast<size_t>(first.length)) == 0 ? 1 : 0;
   for (size_t offset = kArrayLengthOffset + sizeof(Word); offset < size; offset += sizeof(Word)) {
     if (first.at<Word>(offset) != second.at<Word>(offset)) return 0;
   }
@@ -94,7 +97,8 @@ int32_t IndexOfByte(Thread& thread, uint32_t bytes, int32_t wanted, int32_t star
   return found == nullptr ? -1 : start + static_cast<int32_t>(found - first);
 }
 
-int32_t IndexOfBytes(Thread& thread, uint32_t bytes, int32_t end, uint32_t wanted, int32_t wanted_length, int32_t start) {
+int32_t IndexOfBytes(Thread& thread, uint32_t bytes, int32_t end, uint32_t wanted, int32_t wanted_length,
+                     int32_t start) {
   const auto* first = RangeOf<uint8_t>(thread, bytes, start, int64_t{end} - start);
   const auto* pattern = RangeOf<uint8_t>(thread, wanted, 0, wanted_length);
   if (first == nullptr || pattern == nullptr || wanted_length == 0) return kRoutineRefused;
@@ -113,13 +117,14 @@ int32_t CountPositives(Thread& thread, uint32_t bytes, int32_t start, int32_t le
   const auto* first = RangeOf<int8_t>(thread, bytes, start, length);
   if (first == nullptr) return kRoutineRefused;
   int32_t i = 0;
-  while (length - i >= 16 && ((LoadUnaligned<Word>(first + i) | LoadUnaligned<Word>(first + i + 8)) & kSignBits) == 0) i += 16;
+  while (length - i >= 16 && ((LoadUnaligned<Word>(first + i) | LoadUnaligned<Word>(first + i + 8)) & kSignBits) == 0)
+    i += 16;
   while (i < length && first[i] >= 0) ++i;
   return i;
 }
 
-int32_t Mismatch(Thread& thread, uint32_t left, int64_t left_offset, uint32_t right, int64_t right_offset, int32_t length,
-                 int32_t shift) {
+int32_t Mismatch(Thread& thread, uint32_t left, int64_t left_offset, uint32_t right, int64_t right_offset,
+                 int32_t length, int32_t shift) {
   auto address = [&](uint32_t object, int64_t offset) {
     return reinterpret_cast<const uint8_t*>(reinterpret_cast<intptr_t>(thread.Decode(object)) + offset);
   };
@@ -129,7 +134,8 @@ int32_t Mismatch(Thread& thread, uint32_t left, int64_t left_offset, uint32_t ri
 }
 
 // The library passes kBoolean for unsigned bytes, and kChar also for a byte array that holds UTF-16.
-int32_t HashElements(Thread& thread, uint32_t array, int32_t start, int32_t length, int32_t initial, int32_t basic_type) {
+int32_t HashElements(Thread& thread, uint32_t array, int32_t start, int32_t length, int32_t initial,
+                     int32_t basic_type) {
   auto hash = static_cast<uint32_t>(initial);
   switch (static_cast<BasicType>(basic_type)) {
     case BasicType::kBoolean: return HashRun<uint8_t>(thread, array, start, length, hash);
@@ -140,7 +146,8 @@ int32_t HashElements(Thread& thread, uint32_t array, int32_t start, int32_t leng
   }
 }
 
-int32_t InflateToChars(Thread& thread, uint32_t bytes, int32_t start, uint32_t chars, int32_t target_start, int32_t length) {
+int32_t InflateToChars(Thread& thread, uint32_t bytes, int32_t start, uint32_t chars, int32_t target_start,
+                       int32_t length) {
   const auto* source = RangeOf<uint8_t>(thread, bytes, start, length);
   auto* target = RangeOf<char16_t>(thread, chars, target_start, length);
   if (source == nullptr || target == nullptr) return kRoutineRefused;
@@ -148,11 +155,13 @@ int32_t InflateToChars(Thread& thread, uint32_t bytes, int32_t start, uint32_t c
   return 0;
 }
 
-int32_t CompressChars(Thread& thread, uint32_t chars, int32_t start, uint32_t bytes, int32_t target_start, int32_t length) {
+int32_t CompressChars(Thread& thread, uint32_t chars, int32_t start, uint32_t bytes, int32_t target_start,
+                      int32_t length) {
   return Narrow<0x100>(thread, chars, start, bytes, target_start, length);
 }
 
-int32_t EncodeAscii(Thread& thread, uint32_t chars, int32_t start, uint32_t bytes, int32_t target_start, int32_t length) {
+int32_t EncodeAscii(Thread& thread, uint32_t chars, int32_t start, uint32_t bytes, int32_t target_start,
+                    int32_t length) {
   return Narrow<0x80>(thread, chars, start, bytes, target_start, length);
 }
 

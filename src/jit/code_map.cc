@@ -39,7 +39,8 @@ void CodeMapBuilder::Add(const LoweredMethod& lowered, const lir::CompiledUnit& 
   const auto first_scope = static_cast<uint32_t>(scope_methods_.size());
   for (const CodeScope& scope : lowered.scopes) {
     scope_methods_.push_back(scope.method);
-    scope_callers_.push_back({scope.caller == CodeScope::kNone ? scope.caller : first_scope + scope.caller, scope.caller_bci});
+    scope_callers_.push_back(
+        {scope.caller == CodeScope::kNone ? scope.caller : first_scope + scope.caller, scope.caller_bci});
   }
   for (const lir::CallSite& call : unit.call_sites) {
     const CodeSite& site = lowered.sites[call.site];

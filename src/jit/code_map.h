@@ -49,8 +49,9 @@ struct CodeMap : Meta {
   // Visits nothing for a side exit, whose frames the interpreter has taken over.
   bool VisitFrames(uint32_t return_offset, FrameVisitor visit) const;
   // Gives the frames of a side exit, innermost first, each with its part of CodeSite::exit_layout.
-  void DecodeExit(uint32_t return_offset,
-                  FunctionRef<void(JavaFrame frame, uint32_t operand_count, std::span<const uint16_t> places)> visit) const;
+  void DecodeExit(
+      uint32_t return_offset,
+      FunctionRef<void(JavaFrame frame, uint32_t operand_count, std::span<const uint16_t> places)> visit) const;
 
  private:
   size_t FindSite(uint32_t return_offset) const;

@@ -68,7 +68,8 @@ void CheckCast(Thread& thread, uint32_t object, uint32_t klass) {
 }
 
 void CheckArrayStore(Thread& thread, uint32_t array_class, uint32_t value) {
-  if (value == 0 || NonNull(thread, value)->klass()->IsSubtypeOf(NonNull<Class>(thread, array_class)->component)) return;
+  if (value == 0 || NonNull(thread, value)->klass()->IsSubtypeOf(NonNull<Class>(thread, array_class)->component))
+    return;
   CB_LEAVE_COMPILED_CODE();
   ThrowArrayStore(thread, NonNull(thread, value)->klass());
 }
@@ -106,7 +107,8 @@ Reference CloneObject(Thread& thread, uint32_t object) {
 
 int32_t HashObject(Thread& thread, uint32_t object) { return IdentityHash(thread, NonNull(thread, object)); }
 
-void ArrayCopy(Thread& thread, uint32_t source, int32_t source_start, uint32_t target, int32_t target_start, int32_t count) {
+void ArrayCopy(Thread& thread, uint32_t source, int32_t source_start, uint32_t target, int32_t target_start,
+               int32_t count) {
   CB_LEAVE_COMPILED_CODE();
   CopyArray(thread, thread.Decode(source), source_start, thread.Decode(target), target_start, count);
 }
@@ -153,7 +155,10 @@ MachineResult SideExit(Thread& thread, const Slot* values) {
   map->DecodeExit(offset, [&](JavaFrame frame, uint32_t operand_count, std::span<const uint16_t> places) {
     for (uint16_t place : places) next[place] = *values++;
     Slot* operands = next + frame.method->max_locals;
-    frames[--frame_count] = {frame.method, static_cast<uint32_t>(frame.bci), {next, operands}, {operands, operand_count},
+    frames[--frame_count] = {frame.method,
+                             static_cast<uint32_t>(frame.bci),
+                             {next, operands},
+                             {operands, operand_count},
                              operands[operand_count]};
     next = operands + operand_count + 1;
   });

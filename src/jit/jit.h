@@ -5,8 +5,10 @@ namespace coldbrew {
 
 class Isolate;
 
-// Sets IsolateHooks::tiering and ::entry_points. Call it at every start, whatever the options, once the isolate has
-// its roots and before any Java code runs. It starts no thread and maps nothing.
+// Sets IsolateHooks::tiering and ::entry_points. Call it at every start, whatever the options, before any thread
+// attaches. It starts no thread and maps nothing.
 void InstallTiering(Isolate& isolate);
+// Call it once an image is mapped. With -Xint, and in training, it sets the image's code aside.
+void AdoptImageCode(Isolate& isolate);
 
 }  // namespace coldbrew

@@ -18,7 +18,8 @@ void AddToPerfMap(const CodeMap* map, std::string_view tier) {
     const CodeMap::Extent& extent = map->extents->begin()[i];
     std::string name = (*map->methods.get())[i]->FullName();
     std::string lines = fmt::format("{:x} {:x} [{}] {}\n", cage + extent.hot_start, extent.hot_size, tier, name);
-    if (extent.cold_size != 0) lines += fmt::format("{:x} {:x} [{} cold] {}\n", cage + extent.cold_start, extent.cold_size, tier, name);
+    if (extent.cold_size != 0)
+      lines += fmt::format("{:x} {:x} [{} cold] {}\n", cage + extent.cold_start, extent.cold_size, tier, name);
     std::fputs(lines.c_str(), file);
   }
   std::fclose(file);

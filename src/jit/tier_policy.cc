@@ -1,5 +1,7 @@
 #include "jit/tier_policy.h"
 
+#include <array>
+
 #include "backend/compile.h"
 #include "base/check.h"
 #include "base/file.h"
@@ -73,9 +75,10 @@ TierPolicy::TierPolicy(Isolate& isolate)
       compiles_(isolate.options().use_jit && !isolate.options().interpret_only),
       trains_(!isolate.options().save_profile_path.empty()),
       logs_exits_(isolate.options().HasDebugSwitch("log-exits")),
-      threshold_(static_cast<int32_t>(
-          std::min<uint64_t>(isolate.options().DebugNumber("jit-threshold", trains_ ? kTrainingThreshold : kThreshold), INT32_MAX))),
-      queue_(isolate, [this](Thread& thread, Method* method, uint32_t loop_entry) { Compile(thread, method, loop_entry); }) {}
+      threshold_(static_cast<int32_t>(std::min<uint64_t>(
+          isolate.options().DebugNumber("jit-threshold", trains_ ? kTrainingThreshold : kThreshold), INT32_MAX))),
+      queue_(isolate,
+             [this](Thread& thread, Method* method, uint32_t loop_entry) { Compile(thread, method, loop_entry); }) {}
 
 CodeMap* TierPolicy::MapAt(uint32_t offset) const {
   return offset >= kJitCodeStart ? cache_.Find(offset) : static_cast<CodeMap*>(isolate_.roots().image_code.get());
@@ -102,7 +105,8 @@ void TierPolicy::Promote(Thread& thread, Method* method) {
     method->hotness_budget = threshold_ - threshold_ / 5;
   } else {
     method->hotness_budget = kWaitingBudget;
-    if (std::exchange(method->tier, kRequested) != kRequested && !method->is_compiled()) Request(thread, method, CodeMap::kNotALoop);
+    if (std::exchange(method->tier, kRequested) != kRequested && !method->is_compiled())
+      Request(thread, method, CodeMap::kNotALoop);
   }
 }
 
@@ -117,7 +121,8 @@ bool TierPolicy::OnHotLoop(Thread& thread, InterpreterFrame& frame, RawValue* re
   std::unique_lock lock(mutex_);
   History& history = histories_[{method, frame.bci()}];
   const uint32_t code = history.loop_code;
-  bool requests = code == 0 && history.compilations < kMaxLoopCompilations && !std::exchange(history.is_requested, true);
+  bool requests =
+      code == 0 && history.compilations < kMaxLoopCompilations && !std::exchange(history.is_requested, true);
   lock.unlock();
   if (requests) Request(thread, method, frame.bci());
   if (code == 0) return false;
@@ -180,14 +185,16 @@ void TierPolicy::Compile(Thread& thread, Method* method, uint32_t loop_entry) {
   __atomic_store_n(is_loop ? &history.loop_code : &method->entry, map->first_entry(), __ATOMIC_RELEASE);
   if (switches.HasDebugSwitch("perf-map")) AddToPerfMap(map, "jit");
   if (switches.HasDebugSwitch("log-jit")) {
-    Log("[jit] {} {}{}: version {}, {} inlined, {} bytes, {} us", number, method->FullName(), is_loop ? fmt::format(" @{}", loop_entry) : "",
-        earlier + 1, lowered.inlined_calls.size(), unit.code.size(), (MonotonicNanoseconds() - start) / 1000);
+    Log("[jit] {} {}{}: version {}, {} inlined, {} bytes, {} us", number, method->FullName(),
+        is_loop ? fmt::format(" @{}", loop_entry) : "", earlier + 1, lowered.inlined_calls.size(), unit.code.size(),
+        (MonotonicNanoseconds() - start) / 1000);
   }
 }
 
 void TierPolicy::Discard(Method* method) {
   method->tier = method->profile != nullptr ? kProfiled : kCounted;
-  method->hotness_budget = method->profile != nullptr ? static_cast<int32_t>(std::min<uint64_t>(threshold_, kThreshold) / 4) : 0;
+  method->hotness_budget =
+      method->profile != nullptr ? static_cast<int32_t>(std::min<uint64_t>(threshold_, kThreshold) / 4) : 0;
   __atomic_store_n(&method->entry, kBridgeEntry, __ATOMIC_RELAXED);
 }
 

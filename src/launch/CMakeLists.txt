@@ -1,1 +1,1 @@
-coldbrew_layer(launch DEPENDS coldbrew_image coldbrew_interpreter)
+coldbrew_layer(launch DEPENDS coldbrew_image coldbrew_interpreter coldbrew_jit)

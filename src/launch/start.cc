@@ -8,6 +8,7 @@
 #include "jdk/crash_report.h"
 #include "jdk/foreign.h"
 #include "jdk/natives.h"
+#include "jit/jit.h"
 #include "jni/native_calls.h"
 #include "runtime/bootstrap.h"
 #include "runtime/exceptions.h"
@@ -53,6 +54,8 @@ Result<Thread*> StartIsolate(const LaunchOptions& options, const StartSources& s
   if (is_cold) isolate = NewIsolate(options, sources.jdk);
   if (!isolate) return std::unexpected(isolate.error());
   SetRunProperties(**isolate, properties);
+  InstallTiering(**isolate);
+  if (!is_cold) AdoptImageCode(**isolate);
 
   Thread& thread = Thread::Attach(**isolate, false);
   if (is_cold) {

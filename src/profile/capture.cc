@@ -42,14 +42,15 @@ Profile CaptureProfile(Thread& thread, std::span<Method* const> methods) {
   Profile profile;
   auto index_of = [&](const Class* klass) {
     bool has_begun = klass->init_state == InitState::kInitialized || klass->init_state == InitState::kInitializing;
-    return profile.AddClass({std::string(ProfiledName(klass)), klass->content_hash, KindOf(klass->loader), klass->is_hidden, has_begun});
+    return profile.AddClass(
+        {std::string(ProfiledName(klass)), klass->content_hash, KindOf(klass->loader), klass->is_hidden, has_begun});
   };
   for (const Class* klass : FindClasses(thread, methods)) index_of(klass);
   for (const Method* method : methods) {
     const MethodProfile* counted = method->profile;
     const MetaRefs<Class>& types = *counted->types.get();
-    ProfiledMethod recorded = {index_of(method->holder), std::string(method->name->view()), std::string(method->descriptor->view()),
-                               HashOfCode(method), counted->invocations};
+    ProfiledMethod recorded = {index_of(method->holder), std::string(method->name->view()),
+                               std::string(method->descriptor->view()), HashOfCode(method), counted->invocations};
     for (uint32_t cell = 0; cell < types.size(); ++cell) {
       if (counted->caught()[cell] != 0) recorded.caught.push_back(cell);
       uint32_t count = counted->counts()[cell];

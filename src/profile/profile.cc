@@ -132,7 +132,10 @@ std::vector<bool> Profile::ReachedInstructions(const Method* method) const {
     return std::vector<bool>(method->code_length, recorded != nullptr);
   }
   return coldbrew::ReachedInstructions(
-      method, [&](uint32_t cell) { return std::ranges::binary_search(recorded->counts, cell, {}, &ProfiledMethod::Count::cell); },
+      method,
+      [&](uint32_t cell) {
+        return std::ranges::binary_search(recorded->counts, cell, {}, &ProfiledMethod::Count::cell);
+      },
       [&](uint32_t bci) { return std::ranges::binary_search(recorded->caught, bci); });
 }
 

@@ -79,14 +79,17 @@ class Reader {
     if (kind == "class") {
       constexpr std::string_view kKinds[] = {"named", "hidden"};
       constexpr std::string_view kStates[] = {"loaded", "initialized"};
-      ProfiledClass klass = {.name = words.Name(), .content_hash = words.Number(16),
+      ProfiledClass klass = {.name = words.Name(),
+                             .content_hash = words.Number(16),
                              .loader = static_cast<LoaderKind>(words.OneOf(kLoaderNames)),
-                             .is_hidden = words.OneOf(kKinds) == 1, .is_initialized = words.OneOf(kStates) == 1};
+                             .is_hidden = words.OneOf(kKinds) == 1,
+                             .is_initialized = words.OneOf(kStates) == 1};
       classes_.push_back(profile_.AddClass(klass));
     } else if (kind == "method") {
       methods_.push_back({ClassIndex(words), words.Name(), words.Name(), words.Number(16), words.Number()});
     } else if (kind == "counts" && !methods_.empty()) {
-      while (words.is_valid() && !words.at_end()) methods_.back().counts.push_back({words.Below(kMaxCodeLength), words.Number()});
+      while (words.is_valid() && !words.at_end())
+        methods_.back().counts.push_back({words.Below(kMaxCodeLength), words.Number()});
     } else if (kind == "types" && !methods_.empty()) {
       while (words.is_valid() && !words.at_end()) {
         methods_.back().types.push_back({words.Below(kMaxCodeLength), ClassIndex(words), words.Number()});
@@ -120,12 +123,13 @@ class Reader {
 std::string Profile::Serialize() const {
   std::string text = fmt::format("{} {}\n", kMagic, kVersion);
   for (const ProfiledClass& klass : classes_) {
-    text += fmt::format("class {} {:x} {} {} {}\n", Escape(klass.name), klass.content_hash, kLoaderNames[static_cast<int>(klass.loader)],
-                        klass.is_hidden ? "hidden" : "named", klass.is_initialized ? "initialized" : "loaded");
+    text += fmt::format("class {} {:x} {} {} {}\n", Escape(klass.name), klass.content_hash,
+                        kLoaderNames[static_cast<int>(klass.loader)], klass.is_hidden ? "hidden" : "named",
+                        klass.is_initialized ? "initialized" : "loaded");
   }
   for (const ProfiledMethod& method : methods_) {
-    text += fmt::format("method {} {} {} {:x} {}", method.holder, Escape(method.name), Escape(method.descriptor), method.code_hash,
-                        method.invocations);
+    text += fmt::format("method {} {} {} {:x} {}", method.holder, Escape(method.name), Escape(method.descriptor),
+                        method.code_hash, method.invocations);
     if (!method.counts.empty()) text += "\n  counts";
     for (auto [cell, count] : method.counts) text += fmt::format(" {} {}", cell, count);
     if (!method.types.empty()) text += "\n  types";
@@ -148,7 +152,8 @@ Result<Profile> Profile::Parse(std::string_view text) {
   for (size_t i = 1; i < lines.size(); ++i) {
     std::string_view line = TrimWhitespace(lines[i]);
     if (line == "end") return std::move(reader).Finish();
-    if (!line.empty() && !reader.ReadLine(Words(line))) return Fail("line {} of the profile is malformed; train again", i + 1);
+    if (!line.empty() && !reader.ReadLine(Words(line)))
+      return Fail("line {} of the profile is malformed; train again", i + 1);
   }
   return Fail("the profile is truncated; train again");
 }

@@ -36,7 +36,8 @@ std::vector<bool> ReachedInstructions(const Method* method) {
   const MethodProfile* profile = method->profile;
   if (profile == nullptr) return std::vector<bool>(method->code_length, true);
   return ReachedInstructions(
-      method, [&](uint32_t cell) { return profile->counts()[cell] != 0; }, [&](uint32_t bci) { return profile->caught()[bci] != 0; });
+      method, [&](uint32_t cell) { return profile->counts()[cell] != 0; },
+      [&](uint32_t bci) { return profile->caught()[bci] != 0; });
 }
 
 }  // namespace coldbrew

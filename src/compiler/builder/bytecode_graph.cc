@@ -139,8 +139,8 @@ void BytecodeGraph::FindThrowingBlocks() {
 
 bool BytecodeGraph::IsLive(const BytecodeBlock& block, uint32_t slot) const {
   if (!block.is_dispatch()) return liveness_.IsLive(block.start, slot);
-  return std::ranges::any_of(block.handlers,
-                             [&](const ExceptionHandler& handler) { return liveness_.IsLive(handler.handler_bci, slot); });
+  return std::ranges::any_of(
+      block.handlers, [&](const ExceptionHandler& handler) { return liveness_.IsLive(handler.handler_bci, slot); });
 }
 
 BasicType BytecodeGraph::TypeOfLocal(uint32_t bci, uint32_t slot) const {
@@ -154,7 +154,8 @@ BasicType BytecodeGraph::TypeOfLocal(uint32_t bci, uint32_t slot) const {
     bool is_overwritten = false;
     for (Instruction at(code_.bytecode, block.start); at.bci() < block.end && !is_overwritten; at = at.next()) {
       std::optional<LocalAccess> access = at.local_access();
-      if (!access || slot < access->slot || slot >= access->slot + static_cast<uint32_t>(SlotCount(access->type))) continue;
+      if (!access || slot < access->slot || slot >= access->slot + static_cast<uint32_t>(SlotCount(access->type)))
+        continue;
       if (access->reads) return access->slot == slot ? access->type : BasicType::kVoid;
       is_overwritten = true;
     }

@@ -60,7 +60,8 @@ Node* Emitter::Find(const Expression& expression) const {
   Node* found = nullptr;
   for (auto [entry, end] = available_.equal_range(expression); entry != end; ++entry) {
     Node* node = entry->second;
-    if ((found == nullptr || node->id > found->id) && (node->is_leaf() || node->block->Dominates(block()))) found = node;
+    if ((found == nullptr || node->id > found->id) && (node->is_leaf() || node->block->Dominates(block())))
+      found = node;
   }
   return found;
 }

@@ -68,7 +68,8 @@ Condition ThroughThreeWay(Condition condition, int64_t unordered) {
 }  // namespace
 
 Node* Emitter::Constant(Type type, int64_t bits) {
-  Expression expression = {.op = Op::kConstant, .type = type, .bits = Is64Bit(type) ? bits : static_cast<int32_t>(bits)};
+  Expression expression = {
+      .op = Op::kConstant, .type = type, .bits = Is64Bit(type) ? bits : static_cast<int32_t>(bits)};
   Node* node = Find(expression);
   if (node == nullptr) Remember(expression, node = graph_.NewConstant(type, bits));
   return node;
@@ -185,12 +186,14 @@ Node* Emitter::FoldReferenceCompare(bool equal, Node* left, Node* right) {
   Node* if_same = Int(equal ? 1 : 0);
   Node* if_different = Int(equal ? 0 : 1);
   if (left == right) return if_same;
-  if (left->op == Op::kObject && right->op == Op::kObject) return left->object == right->object ? if_same : if_different;
+  if (left->op == Op::kObject && right->op == Op::kObject)
+    return left->object == right->object ? if_same : if_different;
   if (right->is_null()) return StampOf(left).non_null ? if_different : nullptr;
   if (left->is_allocation() && (right->is_allocation() || right->is_leaf())) return if_different;
   if (left->op == Op::kMirrorOf) {
     bool is_mirror = right->op == Op::kMirrorOf || (right->op == Op::kObject && IsMirror(right->object));
-    if (is_mirror) return Compare(equal ? Condition::kEqual : Condition::kNotEqual, left->inputs[0], ReflectedClass(right));
+    if (is_mirror)
+      return Compare(equal ? Condition::kEqual : Condition::kNotEqual, left->inputs[0], ReflectedClass(right));
   }
   return nullptr;
 }
@@ -207,7 +210,8 @@ Node* Emitter::FoldCompare(Condition condition, Node* left, Node* right) {
   };
   if (left == right) return decide(0, 0, 0, 0);
   if (left->type == Type::kI64) {
-    return left->is_constant() && right->is_constant() ? decide(left->bits, left->bits, right->bits, right->bits) : nullptr;
+    return left->is_constant() && right->is_constant() ? decide(left->bits, left->bits, right->bits, right->bits)
+                                                       : nullptr;
   }
   Stamp a = StampOf(left);
   Stamp b = StampOf(right);

@@ -46,7 +46,8 @@ bool Parser::ShouldInline(Method* target, const Invocation& call) const {
   const uint32_t nodes = emit_.graph().node_count();
   if (nodes > kMaxNodes || depth_ >= kMaxForcedDepth) return false;
   const bool is_forced = target->force_inline && call.honours_force_inline;
-  uint32_t limit = std::ranges::find_if(kSizeLimits, [&](SizeLimit tier) { return call.executions >= tier.executions; })->bytes;
+  uint32_t limit =
+      std::ranges::find_if(kSizeLimits, [&](SizeLimit tier) { return call.executions >= tier.executions; })->bytes;
   if (nodes > kCrowdedNodes) limit = limit * kCrowdedNodes / nodes * kCrowdedNodes / nodes;
   if (nodes > kFullNodes || limit < kTrivialBytes) limit = kTrivialBytes;
   if ((!is_forced && target->code_length > 4 * limit) || !CanCompile(target)) return false;
@@ -59,7 +60,8 @@ bool Parser::ShouldInline(Method* target, const Invocation& call) const {
   }
   if (is_forced) return copies < 2 || target->is_hidden;
   uint32_t cost = compilation_.compiler.InliningCostOf(target) + (target->is_synchronized() ? 2 * kTrivialBytes : 0);
-  if (chosen_depth > kMaxDepth || copies > 0) limit = std::min(limit, copies == 1 ? kSizeLimits[2].bytes : kTrivialBytes);
+  if (chosen_depth > kMaxDepth || copies > 0)
+    limit = std::min(limit, copies == 1 ? kSizeLimits[2].bytes : kTrivialBytes);
   return cost <= limit && copies < 2;
 }
 

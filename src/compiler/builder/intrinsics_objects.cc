@@ -52,7 +52,8 @@ bool IsInstance(IntrinsicCall& call) {
     return call.Give(klass->is_primitive() ? emit.Int(0) : emit.InstanceOf(call[1], klass));
   }
   return call.Give(Choose(
-      emit, emit.IsNotNull(call[1]), {}, [&] { return emit.IsSubtype(emit.ClassOf(call[1]), emit.ReflectedClass(call[0])); },
+      emit, emit.IsNotNull(call[1]), {},
+      [&] { return emit.IsSubtype(emit.ClassOf(call[1]), emit.ReflectedClass(call[0])); },
       [&] { return emit.Int(0); }));
 }
 
@@ -67,9 +68,12 @@ bool GetSuperclass(IntrinsicCall& call) {
   Emitter& emit = call.emit;
   Node* klass = emit.ReflectedClass(call[0]);
   Node* flags = emit.LoadFixed(klass, offsetof(Class, flags), BasicType::kChar);
-  Node* is_class = emit.Compare(Condition::kEqual, emit.Binary(lir::Op::kAnd, flags, emit.Int(kAccInterface)), emit.Int(0));
-  Node* super = emit.Select(is_class, emit.LoadFixed(klass, offsetof(Class, super), BasicType::kReference), emit.Null());
-  return call.Give(Choose(emit, emit.IsNotNull(super), {}, [&] { return emit.MirrorOf(super); }, [&] { return emit.Null(); }));
+  Node* is_class =
+      emit.Compare(Condition::kEqual, emit.Binary(lir::Op::kAnd, flags, emit.Int(kAccInterface)), emit.Int(0));
+  Node* super =
+      emit.Select(is_class, emit.LoadFixed(klass, offsetof(Class, super), BasicType::kReference), emit.Null());
+  return call.Give(
+      Choose(emit, emit.IsNotNull(super), {}, [&] { return emit.MirrorOf(super); }, [&] { return emit.Null(); }));
 }
 
 bool IsHidden(IntrinsicCall& call) {

@@ -71,7 +71,8 @@ bool BuildAccess(IntrinsicCall& call) {
 
 Intrinsic FindUnsafeAccess(const Method* method) {
   std::string_view descriptor = method->descriptor->view();
-  if (method->holder->name->view() != "jdk/internal/misc/Unsafe" || !descriptor.starts_with("(Ljava/lang/Object;J")) return nullptr;
+  if (method->holder->name->view() != "jdk/internal/misc/Unsafe" || !descriptor.starts_with("(Ljava/lang/Object;J"))
+    return nullptr;
   std::optional<UnsafeAccess> access = ParseName(method->name->view());
   if (!access) return nullptr;
   // Overloads with one more argument choose a byte order.

@@ -38,13 +38,15 @@ Node* Emitter::MirrorOf(Node* klass) {
 
 Node* Emitter::ReflectedClass(Node* mirror) {
   if (mirror->op == Op::kMirrorOf) return mirror->inputs[0];
-  if (mirror->op == Op::kObject && IsMirror(mirror->object)) return Object(static_cast<Mirror*>(mirror->object)->reflected);
+  if (mirror->op == Op::kObject && IsMirror(mirror->object))
+    return Object(static_cast<Mirror*>(mirror->object)->reflected);
   return LoadFixed(mirror, kMirrorClassOffset, BasicType::kReference);
 }
 
 Node* Emitter::ArrayLength(Node* array) {
   if (array->op == Op::kNewArray) return array->inputs[0];
-  if (array->op == Op::kObject && array->stamp.klass->is_array()) return Int(static_cast<Array*>(array->object)->length);
+  if (array->op == Op::kObject && array->stamp.klass->is_array())
+    return Int(static_cast<Array*>(array->object)->length);
   return Pure({.op = Op::kArrayLength, .type = Type::kI32, .first = array}, Stamp::Range(0, INT32_MAX));
 }
 
@@ -144,7 +146,8 @@ void Emitter::StoreField(Node* object, Field* field, Node* value) {
     node->order = Order::kVolatile;
     return ForgetMutableMemory();
   }
-  std::erase_if(path_.loads, [&](const KnownLoad& load) { return load.field == field && MayBeSame(load.object, object); });
+  std::erase_if(path_.loads,
+                [&](const KnownLoad& load) { return load.field == field && MayBeSame(load.object, object); });
   RememberLoad({object, field, nullptr, value, runtime_.IsImmutable(field)});
 }
 
@@ -161,7 +164,8 @@ Node* Emitter::LoadElement(Node* array, Node* index, BasicType type, BasicType s
   node->bits = static_cast<int64_t>(stored);
   node->stamp = Stamp::Of(type);
   Class* klass = StampOf(array).klass;
-  if (klass != nullptr && klass->shape_kind == ShapeKind::kObjectArray) node->stamp = Stamp::InstanceOf(klass->component);
+  if (klass != nullptr && klass->shape_kind == ShapeKind::kObjectArray)
+    node->stamp = Stamp::InstanceOf(klass->component);
   if (klass != nullptr && klass == runtime_.PrimitiveArrayClass(BasicType::kBoolean)) node->stamp = Stamp::Range(0, 1);
   if (is_whole) RememberLoad({array, nullptr, index, node, false});
   return node;

@@ -22,6 +22,17 @@ bool HasShapeOf(const Method* method, std::span<Node* const> arguments, Type res
 
 bool IsCallable(const Method* target) { return target != nullptr && !target->is_abstract() && !target->is_conflict; }
 
+// An abstract class has no table for its interfaces' methods.
+Method* SelectIn(const Class* klass, Method* method) {
+  if (method->dispatch == Dispatch::kVirtual || !klass->is_abstract() || klass->is_array())
+    return klass->Select(method);
+  for (; klass != nullptr; klass = klass->super) {
+    Method* found = klass->FindMethod(method->name->view(), method->descriptor->view());
+    if (found != nullptr) return found->is_static() ? nullptr : found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void Parser::PopArguments(std::string_view descriptor, bool has_receiver, Invocation& call) {
@@ -63,7 +74,8 @@ bool Parser::StartInvocation(Instruction at, Invocation& call) {
   if (method->is_static()) CheckInitialized(method->holder);
   PopArguments(descriptor, !method->is_static(), call);
   call.may_exit = true;
-  opcode == Opcode::kInvokestatic || opcode == Opcode::kInvokespecial ? CallDirect(method, call) : CallVirtual(method, call);
+  opcode == Opcode::kInvokestatic || opcode == Opcode::kInvokespecial ? CallDirect(method, call)
+                                                                      : CallVirtual(method, call);
   return true;
 }
 
@@ -123,7 +135,8 @@ void Parser::CallDirect(Method* target, Invocation& call) {
 Node* Parser::SelectTarget(Method* method, Node* receiver) {
   Node* klass = emit_.ClassOf(receiver);
   if (method->dispatch == Dispatch::kVirtual) {
-    return emit_.LoadFixed(klass, Class::VtableOffset() + sizeof(Ref<Method>) * method->table_index, BasicType::kReference);
+    return emit_.LoadFixed(klass, Class::VtableOffset() + sizeof(Ref<Method>) * method->table_index,
+                           BasicType::kReference);
   }
   Expression lookup = {.op = Op::kInterfaceTarget, .type = Type::kRef, .first = klass, .object = method};
   Check(lookup);
@@ -138,18 +151,20 @@ void Parser::CallGuarded(Node* condition, Odds odds, Method* target, Invocation&
     CallDirect(target, call);
   }
   emit_.Resume(std::move(fork.if_false));
-  if (fork.if_false && odds.if_false == 0 && call.may_exit && options_.speculation == Speculation::kFull) Exit(call.arguments);
+  if (fork.if_false && odds.if_false == 0 && call.may_exit && options_.speculation == Speculation::kFull)
+    Exit(call.arguments);
 }
 
 void Parser::CallVirtual(Method* method, Invocation& call) {
-  if (method->dispatch != Dispatch::kVirtual && method->dispatch != Dispatch::kInterface) return CallDirect(method, call);
+  if (method->dispatch != Dispatch::kVirtual && method->dispatch != Dispatch::kInterface)
+    return CallDirect(method, call);
   Node* receiver = call.arguments[0];
   Stamp stamp = emit_.StampOf(receiver);
   // The target in the most specific class that the receiver is known to have.
   Method* likely = method;
   if (stamp.klass != nullptr && !stamp.klass->is_interface() && IsLinked(stamp.klass) &&
       stamp.klass->IsSubtypeOf(method->holder)) {
-    likely = stamp.klass->Select(method);
+    likely = SelectIn(stamp.klass, method);
     // An interface's method that is not public in the class must fail.
     bool is_legal = IsCallable(likely) && (method->dispatch == Dispatch::kVirtual || (likely->flags & kAccPublic) != 0);
     if (is_legal && (stamp.exact || stamp.klass->is_array() || (likely->flags & kAccFinal) != 0)) {
@@ -163,7 +178,8 @@ void Parser::CallVirtual(Method* method, Invocation& call) {
     bool is_monomorphic = call.may_exit && CountAt(bci_) != 0 && CountAt(bci_ + 1) == 0 && CountAt(bci_ + 2) == 0;
     // An exact class helps the callee's own calls, unless the code must last for receivers that training never saw.
     if (is_unique && !(is_monomorphic && options_.speculation == Speculation::kFull && !likely->holder->has_subclass)) {
-      CallGuarded(emit_.Compare(Condition::kEqual, emit_.IsOverridden(likely, receiver), emit_.Int(0)), kAlways, likely, call);
+      CallGuarded(emit_.Compare(Condition::kEqual, emit_.IsOverridden(likely, receiver), emit_.Int(0)), kAlways, likely,
+                  call);
     } else if (call.may_exit && profile_ != nullptr) {
       CallProfiledReceivers(method, call);
     }
@@ -196,7 +212,8 @@ void Parser::CallProfiledReceivers(Method* method, Invocation& call) {
   const auto total = static_cast<double>(remaining);
   const double executions = call.executions;
   // Classes that share a target share a guard, which tests the target and so admits their like too.
-  bool shares_target = receivers.size() == 2 && receivers[0].target == receivers[1].target && method->dispatch == Dispatch::kVirtual;
+  bool shares_target =
+      receivers.size() == 2 && receivers[0].target == receivers[1].target && method->dispatch == Dispatch::kVirtual;
   if (shares_target) {
     receivers[0].count += receivers[1].count;
     receivers.pop_back();
@@ -206,11 +223,12 @@ void Parser::CallProfiledReceivers(Method* method, Invocation& call) {
     bool is_last = receiver.count == remaining;
     call.executions = executions * share;
     bool saves_much = method->dispatch == Dispatch::kInterface || ShouldInline(receiver.target, call);
-    if (!emit_.is_reachable() || (share < (saves_much ? kShareToInline : kShareToCall) && !(is_last && saves_much))) break;
+    if (!emit_.is_reachable() || (share < (saves_much ? kShareToInline : kShareToCall) && !(is_last && saves_much)))
+      break;
     remaining -= receiver.count;
-    Node* condition = shares_target
-                          ? emit_.Compare(Condition::kEqual, SelectTarget(method, object), emit_.Object(receiver.target))
-                          : emit_.Compare(Condition::kEqual, emit_.ClassOf(object), emit_.Object(receiver.klass));
+    Node* condition =
+        shares_target ? emit_.Compare(Condition::kEqual, SelectTarget(method, object), emit_.Object(receiver.target))
+                      : emit_.Compare(Condition::kEqual, emit_.ClassOf(object), emit_.Object(receiver.klass));
     uint64_t misses = total < options_.mature_count ? remaining + 1 : remaining;
     CallGuarded(condition, {static_cast<uint32_t>(receiver.count / 4 + 1), static_cast<uint32_t>((misses + 3) / 4)},
                 receiver.target, call);

@@ -28,14 +28,17 @@ BasicType TypeOfConstant(const ConstantPool& pool, uint16_t index) {
 void Parser::ParseInstruction(Instruction at) {
   const Opcode opcode = at.opcode();
   if (opcode == Opcode::kIinc) {
-    return StoreLocal(at.local_index(), emit_.Binary(Arithmetic::kAdd, slots_[at.local_index()], emit_.Int(at.increment())));
+    return StoreLocal(at.local_index(),
+                      emit_.Binary(Arithmetic::kAdd, slots_[at.local_index()], emit_.Int(at.increment())));
   }
   if (std::optional<LocalAccess> local = at.local_access()) {
     return local->writes ? StoreLocal(local->slot, Pop()) : Push(slots_[local->slot]);
   }
   if (IsBetween(opcode, Opcode::kAconstNull, Opcode::kLdc2W)) return ParseConstant(at);
-  if (IsBetween(opcode, Opcode::kIaload, Opcode::kSaload)) return ParseElement(kElementTypes[opcode - Opcode::kIaload], false);
-  if (IsBetween(opcode, Opcode::kIastore, Opcode::kSastore)) return ParseElement(kElementTypes[opcode - Opcode::kIastore], true);
+  if (IsBetween(opcode, Opcode::kIaload, Opcode::kSaload))
+    return ParseElement(kElementTypes[opcode - Opcode::kIaload], false);
+  if (IsBetween(opcode, Opcode::kIastore, Opcode::kSastore))
+    return ParseElement(kElementTypes[opcode - Opcode::kIastore], true);
   if (IsBetween(opcode, Opcode::kPop, Opcode::kSwap)) return ParseStackOperation(opcode);
   if (IsBetween(opcode, Opcode::kIadd, Opcode::kLxor)) return ParseArithmetic(opcode);
   if (IsBetween(opcode, Opcode::kI2l, Opcode::kI2s)) return ParseConversion(opcode);
@@ -109,9 +112,11 @@ void Parser::ParseStackOperation(Opcode opcode) {
 void Parser::ParseArithmetic(Opcode opcode) {
   constexpr Arithmetic kOnNumbers[] = {Arithmetic::kAdd, Arithmetic::kSub, Arithmetic::kMul,
                                        Arithmetic::kDiv, Arithmetic::kRem, Arithmetic::kNegate};
-  constexpr Arithmetic kOnIntegers[] = {Arithmetic::kShiftLeft, Arithmetic::kShiftRight, Arithmetic::kUnsignedShiftRight,
-                                        Arithmetic::kAnd,       Arithmetic::kOr,         Arithmetic::kXor};
-  Arithmetic op = opcode < Opcode::kIshl ? kOnNumbers[(opcode - Opcode::kIadd) / 4] : kOnIntegers[(opcode - Opcode::kIshl) / 2];
+  constexpr Arithmetic kOnIntegers[] = {
+      Arithmetic::kShiftLeft, Arithmetic::kShiftRight, Arithmetic::kUnsignedShiftRight,
+      Arithmetic::kAnd,       Arithmetic::kOr,         Arithmetic::kXor};
+  Arithmetic op =
+      opcode < Opcode::kIshl ? kOnNumbers[(opcode - Opcode::kIadd) / 4] : kOnIntegers[(opcode - Opcode::kIshl) / 2];
   if (op == Arithmetic::kNegate) return Push(emit_.Unary(op, Pop()));
   Node* right = Pop();
   Node* left = Pop();

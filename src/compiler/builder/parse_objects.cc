@@ -5,7 +5,9 @@ namespace coldbrew::hir {
 namespace {
 
 // Whether knowing the object opens more than the saving of one load.
-bool IsWorthAGuard(const Class* klass) { return klass->is_hidden || klass->name->view().starts_with("java/lang/invoke/"); }
+bool IsWorthAGuard(const Class* klass) {
+  return klass->is_hidden || klass->name->view().starts_with("java/lang/invoke/");
+}
 
 }  // namespace
 
@@ -99,7 +101,8 @@ Node* Parser::NewObject(Class* klass) {
 }
 
 Node* Parser::NewArray(Class* array_class, Node* length) {
-  Node* array = AppendThrowing(emit_.NewNode({.op = Op::kNewArray, .type = Type::kRef, .first = length, .object = array_class}));
+  Node* array =
+      AppendThrowing(emit_.NewNode({.op = Op::kNewArray, .type = Type::kRef, .first = length, .object = array_class}));
   array->stamp = Stamp::Exactly(array_class);
   emit_.Refine(length, Stamp::Range(0, INT32_MAX));
   return array;
@@ -143,7 +146,8 @@ void Parser::ParseTypeTest(Instruction at) {
   }
   if (!is_cast) return Push(emit_.InstanceOf(Pop(), klass, hint));
   Stamp stamp = emit_.StampOf(object);
-  if (object->is_null() || klass->super == nullptr || (stamp.klass != nullptr && stamp.klass->IsSubtypeOf(klass))) return;
+  if (object->is_null() || klass->super == nullptr || (stamp.klass != nullptr && stamp.klass->IsSubtypeOf(klass)))
+    return;
   Check({.op = Op::kCastCheck, .first = object, .bits = stamp.non_null ? 1 : 0, .object = klass}, hint);
   emit_.Refine(object, Stamp::InstanceOf(klass));
 }

@@ -1,5 +1,5 @@
-// Turns bytecode into HIR by abstract interpretation, in one pass over the blocks. An inlined method has a parser of its
-// own, which runs while its caller's stands at the call.
+// Turns bytecode into HIR by abstract interpretation, in one pass over the blocks. An inlined method has a parser of
+// its own, which runs while its caller's stands at the call.
 #pragma once
 #include <optional>
 #include <vector>

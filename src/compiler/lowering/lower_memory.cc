@@ -52,7 +52,8 @@ lir::Address Lowering::AddressOfUnsafe(const Node* node) {
 }
 
 lir::Value Lowering::LoadMeta(Value base, size_t offset, BasicType type) {
-  return lir_.Load(TypeOf(type), Address::Field(base, static_cast<int32_t>(offset)), {WidthOf(type), Order::kInvariant, kMetadata});
+  return lir_.Load(TypeOf(type), Address::Field(base, static_cast<int32_t>(offset)),
+                   {WidthOf(type), Order::kInvariant, kMetadata});
 }
 
 lir::Value Lowering::LoadClass(Value object) {
@@ -60,7 +61,8 @@ lir::Value Lowering::LoadClass(Value object) {
 }
 
 lir::AliasClass Lowering::AliasOf(const Node* node) {
-  if (node->op == Op::kLoadElement || node->op == Op::kStoreElement) return static_cast<lir::AliasClass>(kFirstElement + node->bits);
+  if (node->op == Op::kLoadElement || node->op == Op::kStoreElement)
+    return static_cast<lir::AliasClass>(kFirstElement + node->bits);
   if (node->op != Op::kLoadField && node->op != Op::kStoreField) return lir::kAnyAlias;
   return static_cast<lir::AliasClass>(kFirstField + Hash(node->field()->name->view()) % (UINT16_MAX - kFirstField));
 }
@@ -75,18 +77,22 @@ lir::Value Lowering::LowerLoad(const Node* node) {
     case Op::kArrayLength:
       return lir_.Load(Type::kI32, AddressIn(base, kArrayLengthOffset), {.order = Order::kInvariant, .alias = kHeader});
     case Op::kIsOverridden: {
-      Address flag = Address::InCage(SymbolFor(CodeSymbol::Kind::kCageOffset, node->object), offsetof(Method, is_overridden));
+      Address flag =
+          Address::InCage(SymbolFor(CodeSymbol::Kind::kCageOffset, node->object), offsetof(Method, is_overridden));
       return lir_.Load(Type::kI32, flag, {lir::Width::kU8, Order::kPlain, kMetadata});
     }
     // Of constant metadata only a latent class's record is read, and that settles when the class is initialised.
     case Op::kLoadFixed:
-      return lir_.Load(node->type, AddressIn(base, offset), {access.width, base->is_leaf() ? Order::kPlain : Order::kInvariant, kMetadata});
+      return lir_.Load(node->type, AddressIn(base, offset),
+                       {access.width, base->is_leaf() ? Order::kPlain : Order::kInvariant, kMetadata});
     case Op::kLoadRaw: return lir_.Load(node->type, AddressIn(base, offset), access);
     case Op::kLoadThread: return lir_.Load(node->type, Address::InThread(offset), {.alias = kThreadState});
-    case Op::kLoadLocal: return lir_.Load(node->type, Address::At(Use(base), offset * static_cast<int32_t>(sizeof(Slot))));
+    case Op::kLoadLocal:
+      return lir_.Load(node->type, Address::At(Use(base), offset * static_cast<int32_t>(sizeof(Slot))));
     case Op::kLoadField: {
       const Field* field = node->field();
-      return lir_.Load(node->type, AddressIn(base, static_cast<int32_t>(field->offset)), {WidthOf(field->type), node->order, access.alias});
+      return lir_.Load(node->type, AddressIn(base, static_cast<int32_t>(field->offset)),
+                       {WidthOf(field->type), node->order, access.alias});
     }
     case Op::kLoadElement: return lir_.Load(node->type, AddressOfElement(node), access);
     default: CB_CHECK(node->op == Op::kLoadUnsafe); return lir_.Load(node->type, AddressOfUnsafe(node), access);
@@ -104,7 +110,8 @@ void Lowering::MarkCard(const Address& address) {
     Value offset = lir_.Binary(Arithmetic::kSub, lir_.AddressOf(address), lir_.Cage());
     card = lir_.Binary(Arithmetic::kUnsignedShiftRight, offset, lir_.I32(kCardShift));
   }
-  lir_.Store({.index = card, .displacement = kCardTableOffset}, lir_.I32(kDirtyCard), {.width = lir::Width::kU8, .alias = kCards});
+  lir_.Store({.index = card, .displacement = kCardTableOffset}, lir_.I32(kDirtyCard),
+             {.width = lir::Width::kU8, .alias = kCards});
 }
 
 lir::Value Lowering::LowerStore(const Node* node) {
@@ -117,7 +124,8 @@ lir::Value Lowering::LowerStore(const Node* node) {
   lir::Access access = {WidthOf(is_field ? node->field()->type : node->basic), node->order, AliasOf(node)};
   const bool is_reference = stored->type == Type::kRef && !stored->is_null() && address.base == lir::Base::kCage;
   if (is_reference && base == fresh_object_) access.order = Order::kPlain;
-  if (is_reference && access.order == Order::kPlain && base != fresh_object_ && MayBeNew(stored)) access.order = Order::kRelease;
+  if (is_reference && access.order == Order::kPlain && base != fresh_object_ && MayBeNew(stored))
+    access.order = Order::kRelease;
 
   Value value = Use(stored);
   Value old = Value::kNone;
@@ -138,7 +146,9 @@ lir::Value Lowering::Allocate(Class* klass, Value granules, BlockId slow) {
   const Address end_address = Address::InThread(offsetof(Thread, buffer) + offsetof(AllocationBuffer, end));
   Value top = lir_.Load(Type::kI32, top_address, {.alias = kAllocationBuffer});
   Value new_top = lir_.Binary(Arithmetic::kAdd, top, granules);
-  Expect(lir_.Compare(Condition::kBelowEqual, new_top, lir_.Load(Type::kI32, end_address, {.alias = kAllocationBuffer})), slow);
+  Expect(
+      lir_.Compare(Condition::kBelowEqual, new_top, lir_.Load(Type::kI32, end_address, {.alias = kAllocationBuffer})),
+      slow);
   lir_.Store(top_address, new_top, {.alias = kAllocationBuffer});
   Value object = lir_.Convert(Arithmetic::kBitcast, Type::kRef, top);
   lir_.Store(Address::Field(object, 0), Reference(klass), {.alias = kHeader});
@@ -180,7 +190,8 @@ lir::Value Lowering::LowerNewArray(const Node* node) {
 lir::Value Lowering::LowerNewMultiArray(const Node* node) {
   auto count = static_cast<int32_t>(node->inputs.size());
   Value lengths = lir_.StackBuffer(AlignUp(count * 4, 8));
-  for (int32_t i = 0; i < count; ++i) lir_.Store(Address::At(lengths, i * 4), Use(node->inputs[i]), {.alias = kExitBuffer});
+  for (int32_t i = 0; i < count; ++i)
+    lir_.Store(Address::At(lengths, i * 4), Use(node->inputs[i]), {.alias = kExitBuffer});
   return CallAllocator(RuntimeEntry::kNewMultiArray, {Reference(node->klass()), lengths, lir_.I32(count)}, node);
 }
 

@@ -20,11 +20,13 @@ lir::Value Lowering::FindInterface(Value klass, Class* interface, BlockId missin
   BlockId other = lir_.NewBlock();
   BlockId found = lir_.NewBlock();
   Value position = lir_.Phi(probe, Type::kI32);
-  lir_.AddPhiInput(position, lir_.current_block(), lir_.I32(static_cast<int32_t>(interface->interface_hash & UINT16_MAX)));
+  lir_.AddPhiInput(position, lir_.current_block(),
+                   lir_.I32(static_cast<int32_t>(interface->interface_hash & UINT16_MAX)));
   lir_.Jump(probe);
   lir_.SetBlock(probe);
   Value index = lir_.Binary(Arithmetic::kAnd, position, mask);
-  Value entry = lir_.Load(Type::kRef, Address::Element(table, index, 2, kHeaderSize), {.order = Order::kInvariant, .alias = kMetadata});
+  Value entry = lir_.Load(Type::kRef, Address::Element(table, index, 2, kHeaderSize),
+                          {.order = Order::kInvariant, .alias = kMetadata});
   lir_.Branch(Equal(entry, Reference(interface)), found, other, 3, 1);
   lir_.SetBlock(other);
   lir_.AddPhiInput(position, other, lir_.Binary(Arithmetic::kAdd, index, lir_.I32(1)));
@@ -34,7 +36,9 @@ lir::Value Lowering::FindInterface(Value klass, Class* interface, BlockId missin
 }
 
 void Lowering::TestSubtype(Value klass, Class* of, Class* hint, const Targets& targets) {
-  auto finish = [&](Value holds) { lir_.Branch(holds, targets.yes, targets.no, targets.yes_weight, targets.no_weight); };
+  auto finish = [&](Value holds) {
+    lir_.Branch(holds, targets.yes, targets.no, targets.yes_weight, targets.no_weight);
+  };
   if (IsLeafType(of)) return finish(Equal(klass, Reference(of)));
   if (IsInDisplays(of)) {
     return finish(Equal(LoadMeta(klass, offsetof(Class, display) + sizeof(Ref<Class>) * of->depth), Reference(of)));
@@ -84,7 +88,8 @@ void Lowering::LowerCastCheck(const Node* node) {
     return Value::kNone;
   };
   auto call = [&] {
-    if (likely != nullptr && !IsLeafType(klass)) return CallThrowing(RuntimeEntry::kCheckCast, Type::kVoid, {object, Reference(klass)}, node);
+    if (likely != nullptr && !IsLeafType(klass))
+      return CallThrowing(RuntimeEntry::kCheckCast, Type::kVoid, {object, Reference(klass)}, node);
     // The test was complete, so nothing rejoins, and nothing need be kept for afterwards.
     ThrowUnless(lir_.I32(0), RuntimeEntry::kCheckCast, {object, Reference(klass)}, node);
     return Value::kNone;
@@ -115,7 +120,9 @@ lir::Value Lowering::LowerIsSubtype(const Node* node) {
 void Lowering::LowerStoreCheck(const Node* node) {
   const Node* array_class = node->inputs[0];
   Value value = Use(node->inputs[1]);
-  auto call = [&] { return CallThrowing(RuntimeEntry::kCheckArrayStore, Type::kVoid, {Use(array_class), value}, node); };
+  auto call = [&] {
+    return CallThrowing(RuntimeEntry::kCheckArrayStore, Type::kVoid, {Use(array_class), value}, node);
+  };
   auto test = [&](BlockId slow) {
     BlockId passed = lir_.NewBlock();
     BlockId not_null = lir_.NewBlock();
@@ -139,12 +146,15 @@ void Lowering::LowerStoreCheck(const Node* node) {
 
 void Lowering::LowerInitCheck(const Node* node) {
   auto test = [&](BlockId slow) {
-    Address state = Address::InCage(SymbolFor(CodeSymbol::Kind::kCageOffset, node->object), offsetof(Class, init_state));
+    Address state =
+        Address::InCage(SymbolFor(CodeSymbol::Kind::kCageOffset, node->object), offsetof(Class, init_state));
     // Later loads of statics cannot pass this one, since its slow path may write them.
     Expect(IsZero(lir_.Load(Type::kI32, state, {lir::Width::kU8, Order::kPlain, kMetadata})), slow);
     return Value::kNone;
   };
-  WithSlowPath(Type::kVoid, test, [&] { return CallThrowing(RuntimeEntry::kInitializeClass, Type::kVoid, {Reference(node->object)}, node); });
+  WithSlowPath(Type::kVoid, test, [&] {
+    return CallThrowing(RuntimeEntry::kInitializeClass, Type::kVoid, {Reference(node->object)}, node);
+  });
 }
 
 lir::Value Lowering::LowerInterfaceTarget(const Node* node) {

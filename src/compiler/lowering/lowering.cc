@@ -93,7 +93,8 @@ lir::Value Lowering::Reference(HeapObject* object) {
   size_t index = std::ranges::find(table, object) - table.begin();
   if (index == table.size()) table.push_back(object);
   auto offset = static_cast<int32_t>(kHeaderSize + index * sizeof(Ref<Object>));
-  return lir_.Load(Type::kRef, Address::InCage(SymbolFor(CodeSymbol::Kind::kMovableTable, nullptr), offset), {.alias = kMetadata});
+  return lir_.Load(Type::kRef, Address::InCage(SymbolFor(CodeSymbol::Kind::kMovableTable, nullptr), offset),
+                   {.alias = kMetadata});
 }
 
 lir::Value Lowering::Use(const Node* node) {
@@ -161,7 +162,8 @@ void Lowering::Expect(Value condition, BlockId rare) {
 }
 
 void Lowering::CheckException(const Node* node) {
-  Value pending = lir_.Load(Type::kRef, Address::InThread(offsetof(Thread, pending_exception)), {.alias = kPendingException});
+  Value pending =
+      lir_.Load(Type::kRef, Address::InThread(offsetof(Thread, pending_exception)), {.alias = kPendingException});
   Expect(IsZero(pending), LandingOf(node));
 }
 
@@ -216,7 +218,8 @@ lir::Value Lowering::LowerCall(const Node* node) {
   std::vector<Value> arguments = UseAll(std::span(node->inputs).subspan(1));
   lir::CallInfo info = {.result = node->type, .site = SiteAt(node->position)};
   Value result;
-  if (target->op == Op::kObject && options_.image_methods != nullptr && options_.image_methods->contains(target->object)) {
+  if (target->op == Op::kObject && options_.image_methods != nullptr &&
+      options_.image_methods->contains(target->object)) {
     result = lir_.CallDirect(SymbolFor(CodeSymbol::Kind::kMethodCode, target->object), arguments, info);
   } else {
     Value entry = lir_.Load(Type::kI32, AddressIn(target, offsetof(Method, entry)), {.alias = kMetadata});
@@ -283,7 +286,8 @@ lir::Value Lowering::LowerNode(const Node* node) {
     case Op::kNullCheck: ThrowUnless(IsNotZero(input(0)), RuntimeEntry::kThrowNullPointer, {}, node); break;
     case Op::kZeroCheck: ThrowUnless(IsNotZero(input(0)), RuntimeEntry::kThrowZeroDivisor, {}, node); break;
     case Op::kBoundsCheck:
-      ThrowUnless(lir_.Compare(Condition::kBelow, input(0), input(1)), RuntimeEntry::kThrowBounds, UseAll(node->inputs), node);
+      ThrowUnless(lir_.Compare(Condition::kBelow, input(0), input(1)), RuntimeEntry::kThrowBounds, UseAll(node->inputs),
+                  node);
       break;
     case Op::kCastCheck: LowerCastCheck(node); break;
     case Op::kStoreCheck: LowerStoreCheck(node); break;
@@ -297,7 +301,8 @@ void Lowering::LowerBranch(const Block* block) {
   const Node* condition = block->terminator->inputs[0];
   Targets targets = {blocks_[block->edges[0].target->id], blocks_[block->edges[1].target->id], block->edges[0].weight,
                      block->edges[1].weight};
-  if (condition->op == Op::kInstanceOf && values_[condition->id] == Value::kNone) return TestInstance(condition, targets);
+  if (condition->op == Op::kInstanceOf && values_[condition->id] == Value::kNone)
+    return TestInstance(condition, targets);
   lir_.Branch(Use(condition), targets.yes, targets.no, targets.yes_weight, targets.no_weight);
 }
 

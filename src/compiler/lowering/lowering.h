@@ -58,8 +58,8 @@ class Lowering {
   // Goes on if `condition` holds, and otherwise to `rare`.
   void Expect(Value condition, BlockId rare);
   void ThrowUnless(Value condition, RuntimeEntry entry, std::vector<Value> arguments, const Node* node);
-  // `fast` ends in the current block or jumps to the cold block that it is given, where `slow` runs. Both give a value of
-  // `type`.
+  // `fast` ends in the current block or jumps to the cold block that it is given, where `slow` runs. Both give a value
+  // of `type`.
   Value WithSlowPath(Type type, FunctionRef<Value(BlockId slow)> fast, FunctionRef<Value()> slow);
   // The result, as 0 or 1, of a test that jumps to one of two blocks.
   Value Materialize(FunctionRef<void(BlockId yes, BlockId no)> test);
@@ -104,7 +104,9 @@ class Lowering {
   static bool IsRare(const Node* node) { return node->block->cold; }
   Value Equal(Value left, Value right) { return lir_.Compare(Condition::kEqual, left, right); }
   Value IsZero(Value value) { return Equal(value, lir_.Constant(lir_.TypeOf(value), 0)); }
-  Value IsNotZero(Value value) { return lir_.Compare(Condition::kNotEqual, value, lir_.Constant(lir_.TypeOf(value), 0)); }
+  Value IsNotZero(Value value) {
+    return lir_.Compare(Condition::kNotEqual, value, lir_.Constant(lir_.TypeOf(value), 0));
+  }
 
   const Graph& graph_;
   const CompileOptions& options_;

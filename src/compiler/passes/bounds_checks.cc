@@ -43,7 +43,8 @@ bool IsBelow(const Node* value, const Node* length) { return SafeStepOf(value) <
 
 bool IsNotNegative(const Node* value, int depth = 0) {
   if (value->stamp.low >= 0) return true;
-  return depth < kMaxSearchDepth && (SafeStepOf(value) > 0 || IsCounter(value, 1)) && IsNotNegative(value->inputs[0], depth + 1);
+  return depth < kMaxSearchDepth && (SafeStepOf(value) > 0 || IsCounter(value, 1)) &&
+         IsNotNegative(value->inputs[0], depth + 1);
 }
 
 bool IsInBounds(const Node* index, const Node* length, const Block* block) {

@@ -42,12 +42,16 @@ bool StaysLocal(const Node* object, std::span<Node* const> users) {
 class Replacer {
  public:
   Replacer(Graph& graph, Node* object, std::span<Node* const> users)
-      : graph_(graph), object_(object), removed_(graph.NewConstant(Type::kRef, 0)), at_end_(graph.blocks.size()),
+      : graph_(graph),
+        object_(object),
+        removed_(graph.NewConstant(Type::kRef, 0)),
+        at_end_(graph.blocks.size()),
         uses_(graph.blocks.size()) {
     uses_[object->block->id] = Use::kAccesses;
     for (Node* user : users) {
       bool is_field = user->op == Op::kLoadField || user->op == Op::kStoreField;
-      if (is_field && user->inputs[0] == object && IndexOf(user->field()) == fields_.size()) fields_.push_back(user->field());
+      if (is_field && user->inputs[0] == object && IndexOf(user->field()) == fields_.size())
+        fields_.push_back(user->field());
       Use use = IsAccess(user, object) || IsLocking(user) ? Use::kAccesses : Use::kNeedsObject;
       uses_[user->block->id] = std::max(uses_[user->block->id], use);
     }
@@ -74,7 +78,8 @@ class Replacer {
     }
     for (auto [block, first_phi] : merges) {
       for (size_t i = 0; i < fields_.size(); ++i) {
-        for (const Block* from : block->predecessors) block->phis[first_phi + i]->inputs.push_back(at_end_[from->id][i]);
+        for (const Block* from : block->predecessors)
+          block->phis[first_phi + i]->inputs.push_back(at_end_[from->id][i]);
       }
     }
     object_->replacement = removed_;
@@ -118,8 +123,9 @@ class Replacer {
 };
 
 bool HasIrreducibleLoop(const Graph& graph) {
-  return std::ranges::any_of(graph.blocks,
-                             [](const Block* block) { return block->is_loop_header && block->dominator != block->predecessors[0]; });
+  return std::ranges::any_of(graph.blocks, [](const Block* block) {
+    return block->is_loop_header && block->dominator != block->predecessors[0];
+  });
 }
 
 bool RunRound(Graph& graph) {

@@ -1,5 +1,5 @@
-// Removes the safepoint polls of innermost loops that count with an int. They end in bounded time, and a poll would keep
-// them from being vectorised.
+// Removes the safepoint polls of innermost loops that count with an int. They end in bounded time, and a poll would
+// keep them from being vectorised.
 #include <algorithm>
 
 #include "compiler/passes/passes.h"
@@ -18,7 +18,8 @@ bool CountsToAnEnd(const Node* phi) {
 bool IsInnermost(const Graph& graph, const Block* header) {
   std::vector<bool> seen(graph.blocks.size());
   seen[header->id] = true;
-  for (std::vector<const Block*> pending(header->predecessors.begin() + 1, header->predecessors.end()); !pending.empty();) {
+  for (std::vector<const Block*> pending(header->predecessors.begin() + 1, header->predecessors.end());
+       !pending.empty();) {
     const Block* block = pending.back();
     pending.pop_back();
     if (seen[block->id]) continue;
@@ -33,7 +34,8 @@ bool IsInnermost(const Graph& graph, const Block* header) {
 
 void EliminatePolls(Graph& graph) {
   for (const Block* header : graph.blocks) {
-    if (!header->is_loop_header || std::ranges::none_of(header->phis, CountsToAnEnd) || !IsInnermost(graph, header)) continue;
+    if (!header->is_loop_header || std::ranges::none_of(header->phis, CountsToAnEnd) || !IsInnermost(graph, header))
+      continue;
     for (Block* latch : std::span(header->predecessors).subspan(1)) {
       std::erase_if(latch->nodes, [](const Node* node) { return node->op == Op::kPoll; });
     }
