@@ -40,8 +40,8 @@ constexpr int32_t kTimedWait = 18;
 
 // The native stack grows down and the interpreter's up from inside one page, which is all that a shallow thread needs.
 // There are no guard pages, since a process may have only some 65,000 mappings.
-constexpr size_t kNativeBytes = 768 * kKiB + 3 * kKiB;
-constexpr size_t kStackBytes = 1280 * kKiB;
+constexpr size_t kNativeBytes = 640 * kKiB + 2560;
+constexpr size_t kStackBytes = kMiB;
 constexpr size_t kStacksPerSlab = 64;
 constexpr size_t kWarmStacks = 256;
 
