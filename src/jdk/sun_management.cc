@@ -220,7 +220,7 @@ ObjectArray* NoNames(Thread& thread) { return NewObjectArray(thread, thread.isol
 // None of HotSpot's flags exists.
 constexpr NativeMethod kFlagMethods[] = {
     Bind<&NoNames>("getAllFlagNames"),
-    Bind<&Always<0>>("getFlags"),
+    Bind<&Always<0>>("getFlags", Effects::kOutside, "([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I"),
     Bind<&Always<0>>("getInternalFlagCount"),
 };
 

@@ -43,6 +43,19 @@ public class ThreadsAndSignals {
             ManagementFactory.getOperatingSystemMXBean().getAvailableProcessors() == Runtime.getRuntime().availableProcessors()));
         System.out.println(ManagementFactory.getPlatformMBeanServer()
             .getAttribute(new javax.management.ObjectName("java.lang:type=Runtime"), "SpecVersion"));
+        try {
+            ManagementFactory.getPlatformMXBean(com.sun.management.HotSpotDiagnosticMXBean.class).getVMOption("NoSuchFlag");
+        } catch (IllegalArgumentException e) {
+            System.out.println(e.getMessage());
+        }
+        var server = ManagementFactory.getPlatformMBeanServer();
+        System.out.println(server.queryNames(null, null).stream().filter(n -> n.getDomain().equals("java.lang")).allMatch(n -> {
+            try {
+                return server.getMBeanInfo(n).getAttributes().length > 0;
+            } catch (Exception e) {
+                return false;
+            }
+        }));
     }
 
     static void kill(String signal) throws Exception {
