@@ -33,6 +33,10 @@ class ReadDescriptor {
   int number_;
 };
 
+std::string TemporarySibling(const std::string& path) {
+  return JoinPath(ParentPath(path), fmt::format(".coldbrew-{}-{}", gettid(), MonotonicNanoseconds()));
+}
+
 Result<> VisitFiles(const std::string& root, const std::string& folder, std::vector<uint64_t>& ancestors,
                     FunctionRef<void(const std::string&)> visit) {
   auto names = ListFolder(JoinPath(root, folder));
@@ -92,7 +96,7 @@ Result<AtomicFile> AtomicFile::Create(const std::string& path, uint32_t mode) {
   }
   AtomicFile file;
   file.path_ = path;
-  std::string temporary = JoinPath(ParentPath(path), fmt::format(".coldbrew-{}-{}", gettid(), MonotonicNanoseconds()));
+  std::string temporary = TemporarySibling(path);
   // An unnamed file leaves nothing behind even if the process is killed, but not every file system has them.
   file.descriptor_ = open(ParentPath(path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
   file.is_named_ = file.descriptor_ < 0;
@@ -216,6 +220,17 @@ Result<std::string> MakeTemporaryFolder(std::string_view prefix) {
   std::string path = AbsolutePath(fmt::format("{}/{}-XXXXXX", TemporaryFilesFolder(), prefix));
   if (mkdtemp(path.data()) == nullptr) return FailWithErrno("create a folder in", TemporaryFilesFolder());
   return path;
+}
+
+Result<> ReplaceWithLink(const std::string& target, const std::string& path, LinkKind kind) {
+  std::string temporary = TemporarySibling(path);
+  Result<> replaced;
+  if ((kind == LinkKind::kHard ? link : symlink)(target.c_str(), temporary.c_str()) != 0 ||
+      rename(temporary.c_str(), path.c_str()) != 0) {
+    replaced = FailWithErrno("write", path);
+  }
+  unlink(temporary.c_str());
+  return replaced;
 }
 
 void RemoveTree(const std::string& path) {

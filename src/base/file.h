@@ -127,6 +127,11 @@ Result<> MakeFolders(const std::string& path, uint32_t mode = 0777);
 // Makes a folder for this user alone under TMPDIR or /tmp.
 Result<std::string> MakeTemporaryFolder(std::string_view prefix);
 
+enum class LinkKind : uint8_t { kHard, kSymbolic };
+
+// Makes `path` a link to `target`, replacing any file of that name atomically.
+Result<> ReplaceWithLink(const std::string& target, const std::string& path, LinkKind kind);
+
 // Removes a file or a folder with its contents, without following symbolic links.
 void RemoveTree(const std::string& path);
 

@@ -13,7 +13,9 @@ constinit KnownMethod reader_slice("jdk/internal/jimage/BasicImageReader", "slic
 
 Object* GetNativeMap(Thread& thread, String* path) {
   if (ToUtf8(path) != ToUtf8(java_home.Call<String*>(thread)) + "/lib/modules") return nullptr;
-  ByteSpan bytes = BootModules(thread.isolate()).address_range();
+  const JImage& modules = BootModules(thread.isolate());
+  modules.index();  // The reader goes straight to the tables, so an executable must fill them in now.
+  ByteSpan bytes = modules.address_range();
   return NewDirectBuffer(thread, bytes.data(), static_cast<int64_t>(bytes.size()));
 }
 

@@ -10,6 +10,7 @@
 #include "jdk/natives.h"
 #include "jit/jit.h"
 #include "jni/native_calls.h"
+#include "launch/verification.h"
 #include "runtime/bootstrap.h"
 #include "runtime/exceptions.h"
 #include "runtime/isolate.h"
@@ -43,6 +44,7 @@ Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkHome& jdk) {
   isolate->hooks.call_foreign = CallForeign;
   isolate->hooks.natives = AllNatives();
   isolate->hooks.publish_latent = PublishLatent;
+  if (options.verify) isolate->hooks.verify = VerifyLoadedClass;
   InstallBootClasses(*isolate, jdk);
   return isolate;
 }

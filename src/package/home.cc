@@ -196,11 +196,7 @@ Result<> PackagedHome::LinkJavaCommand() {
   auto target = ExecutablePath();
   if (!target) return std::unexpected(target.error());
   if (RealPath(link).value_or("") == *target) return {};
-  std::string temporary = fmt::format("{}.{}", link, gettid());
-  if (symlink(target->c_str(), temporary.c_str()) != 0 || rename(temporary.c_str(), link.c_str()) != 0) {
-    return FailWithErrno("write", link);
-  }
-  return {};
+  return ReplaceWithLink(*target, link, LinkKind::kSymbolic);
 }
 
 // A sparse file of the right size.

@@ -4,7 +4,6 @@
 
 #include "base/path.h"
 #include "base/strings.h"
-#include "classfile/class_path.h"
 #include "package/archive_writer.h"
 #include "package/home_layout.h"
 #include "package/jdk_archive.h"
@@ -14,14 +13,16 @@ namespace {
 
 using Origin = ClassPathEntry::Origin;
 
-// The deepest folder that holds every entry, with its closing slash.
+// With its closing slash.
+std::string FolderOf(const ClassPathEntry& entry) {
+  return JoinPath(entry.jar ? ParentPath(entry.path) : entry.path, "");
+}
+
+// The deepest folder that holds every entry.
 std::string CommonFolder(std::span<const ClassPathEntry> entries) {
-  auto folder_of = [](const ClassPathEntry& entry) {
-    return JoinPath(entry.jar ? ParentPath(entry.path) : entry.path, "");
-  };
-  std::string common = folder_of(entries.front());
+  std::string common = FolderOf(entries.front());
   for (const ClassPathEntry& entry : entries) {
-    while (!folder_of(entry).starts_with(common)) common.erase(common.rfind('/', common.size() - 2) + 1);
+    while (!FolderOf(entry).starts_with(common)) common.erase(common.rfind('/', common.size() - 2) + 1);
   }
   return common;
 }
@@ -31,10 +32,13 @@ class ProgramPackager {
  public:
   explicit ProgramPackager(ModuleChoice& modules) : modules_(modules) {}
 
-  Result<HomePackage> Package(LaunchOptions options) {
+  Result<HomePackage> Package(LaunchOptions options, const ClassPath& class_path) {
     HomePackage package;
-    bool has_class_path = !options.class_path.empty() || options.mode == LaunchMode::kClass;
-    options.class_path = has_class_path ? CopyClassPath(ClassPath(options.class_path)) : "";
+    options.class_path = CopyClassPath(class_path);
+    // An empty class path would mean the working directory.
+    if (options.class_path.empty() && options.mode == LaunchMode::kClass) {
+      options.class_path = JoinPath(kHomePlaceholder, kHomeProgramFolder);
+    }
     if (options.mode == LaunchMode::kJar) options.main = Split(options.class_path, ':').front();
     if (options.mode == LaunchMode::kSource) package.program.source_file = Copy(options.arguments.front());
     if (options.mode == LaunchMode::kModule || options.mode == LaunchMode::kSource)
@@ -53,39 +57,26 @@ class ProgramPackager {
 
  private:
   // Gives the path as the stored options spell it.
-  std::string CopyTo(std::string_view relative, const std::string& source) {
-    std::string path = NormalizePath(JoinPath(kHomeProgramFolder, relative));
+  std::string CopyTo(const std::string& path, const std::string& source) {
     if (result_) result_ = writer_.AddTree(path, source);
     modules_.KeepWhatIsNamedIn(source);
     return JoinPath(kHomePlaceholder, path);
   }
 
-  // Files that were siblings stay so, but the names of the build's folders are dropped.
+  // A file keeps its name, from which an automatic module takes its own.
   std::string Copy(const std::string& source) {
-    std::string path = AbsolutePath(source);
-    bool is_folder = IsFolder(path);
-    size_t number =
-        folder_numbers_.emplace(is_folder ? path + "/" : ParentPath(path), folder_numbers_.size()).first->second;
-    return CopyTo(fmt::format("{}/{}", number, is_folder ? "" : BaseName(path)), path);
+    std::string folder = fmt::format("{}/other-{}", kHomeProgramFolder, copy_count_++);
+    return CopyTo(IsFolder(source) ? folder : JoinPath(folder, BaseName(source)), source);
   }
 
   std::string CopyClassPath(const ClassPath& class_path) {
-    std::span<const ClassPathEntry> entries = class_path.entries();
-    if (!class_path.problems().empty()) result_ = std::unexpected(class_path.problems().front());
-    // Manifests name files by relative URLs, which work only if the folders keep their shape.
-    bool keeps_shape = std::any_of(entries.begin(), entries.end(), [](const ClassPathEntry& entry) {
-      return entry.origin == Origin::kRelativeManifestUrl;
-    });
-    size_t common_size = keeps_shape ? CommonFolder(entries).size() : 0;
     std::vector<std::string> elements;
-    for (const ClassPathEntry& entry : entries) {
-      std::string copy =
-          keeps_shape ? CopyTo("files/" + (entry.path + "/").substr(common_size), entry.path) : Copy(entry.path);
+    for (const ClassPathEntry& entry : class_path.entries()) {
+      std::string copy = CopyTo(PathInHome(class_path, entry), entry.path);
       // An absolute URL cannot lead to the copy, so that joins the class path itself.
       if (entry.origin != Origin::kRelativeManifestUrl) elements.push_back(copy);
     }
-    // An empty class path would mean the working directory.
-    return elements.empty() ? JoinPath(kHomePlaceholder, kHomeProgramFolder) : Join(elements, ":");
+    return Join(elements, ":");
   }
 
   void RewriteOption(std::string& option) {
@@ -114,17 +105,34 @@ class ProgramPackager {
 
   ModuleChoice& modules_;
   ArchiveWriter writer_;
-  std::map<std::string, size_t> folder_numbers_;
+  int copy_count_ = 0;
   Result<> result_;
 };
 
 }  // namespace
 
-Result<HomePackage> PackageHome(const JdkHome& jdk, const LaunchOptions& options) {
+std::string PathInHome(const ClassPath& class_path, const ClassPathEntry& entry) {
+  std::span<const ClassPathEntry> entries = class_path.entries();
+  // Manifests name files by relative URLs, which work only if the folders keep their shape.
+  auto is_relative = [](const ClassPathEntry& each) { return each.origin == Origin::kRelativeManifestUrl; };
+  if (std::any_of(entries.begin(), entries.end(), is_relative)) {
+    return NormalizePath(
+        fmt::format("{}/files/{}", kHomeProgramFolder, (entry.path + "/").substr(CommonFolder(entries).size())));
+  }
+  // Otherwise siblings stay so, but the names of the build's folders are dropped.
+  auto is_sibling = [&](const ClassPathEntry& each) { return FolderOf(each) == FolderOf(entry); };
+  std::string folder = fmt::format("{}/{}", kHomeProgramFolder,
+                                   std::find_if(entries.begin(), entries.end(), is_sibling) - entries.begin());
+  return entry.jar ? JoinPath(folder, BaseName(entry.path)) : folder;
+}
+
+Result<HomePackage> PackageHome(const JdkHome& jdk, const LaunchOptions& options, const ClassPath& class_path,
+                                std::span<const std::string> used_modules) {
   auto modules = jdk.OpenModules();
   if (!modules) return std::unexpected(modules.error());
   ModuleChoice choice(*modules);
-  auto package = ProgramPackager(choice).Package(options);
+  for (const std::string& module : used_modules) choice.Keep(module);
+  auto package = ProgramPackager(choice).Package(options, class_path);
   if (!package) return package;
   auto jdk_archive = MakeJdkArchive(jdk, *modules, choice.omitted(), options.use_cache);
   if (!jdk_archive) return std::unexpected(jdk_archive.error());

@@ -1,8 +1,10 @@
 // Gathers everything that an executable carries besides its image.
 #pragma once
+#include <span>
 #include <string>
 
 #include "base/error.h"
+#include "classfile/class_path.h"
 #include "classfile/jdk_home.h"
 #include "options/launch_options.h"
 #include "package/executable.h"
@@ -15,6 +17,11 @@ struct HomePackage {
   StoredProgram program;
 };
 
-Result<HomePackage> PackageHome(const JdkHome& jdk, const LaunchOptions& options);
+// Where the copy of one of its entries lies, relative to the home.
+std::string PathInHome(const ClassPath& class_path, const ClassPathEntry& entry);
+
+// `used_modules` are carried even if the program does not seem to name them.
+Result<HomePackage> PackageHome(const JdkHome& jdk, const LaunchOptions& options, const ClassPath& class_path,
+                                std::span<const std::string> used_modules);
 
 }  // namespace coldbrew

@@ -1,0 +1,20 @@
+// Coldbrew's own files, which lie in bin/ and lib/ of one folder.
+#pragma once
+#include <string>
+#include <string_view>
+
+namespace coldbrew {
+
+inline constexpr std::string_view kCommandFile = "bin/coldbrew";
+inline constexpr std::string_view kToolsFile = "lib/coldbrew-tools";
+inline constexpr std::string_view kLauncherFile = "lib/coldbrew-launcher";
+inline constexpr std::string_view kLlvmPluginFile = "lib/libcoldbrew-llvm.so";
+inline constexpr std::string_view kBootImageFile = "lib/boot.image";
+inline constexpr std::string_view kBootProfileFile = "lib/boot.profile";
+
+// The running program's path.
+const std::string& OwnPath();
+std::string InstallationFolder();
+std::string InstalledFile(std::string_view relative_path);
+
+}  // namespace coldbrew
