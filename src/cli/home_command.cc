@@ -14,6 +14,7 @@ namespace {
 
 // Not a symbolic link, for a command finds its name and its home from its real path.
 Result<> InstallCopy(const std::string& source, const std::string& path) {
+  if (auto made = MakeFolders(ParentPath(path)); !made) return made;
   if (FileIdentity(source) == FileIdentity(path) || ReplaceWithLink(source, path, LinkKind::kHard)) return {};
   auto file = MappedFile::Open(source);
   if (!file) return std::unexpected(file.error());
@@ -32,12 +33,12 @@ Result<std::string> MakeJdkShapedHome() {
   auto files = ListJdkFiles(*jdk, {"conf", "include", "lib"});
   if (!files) return std::unexpected(files.error());
 
-  Result<> made = MakeFolders(JoinPath(home, "bin"));
+  Result<> made;
   for (const auto& [name, file] : *files) {
     if (made) made = MakeFolders(ParentPath(JoinPath(home, name)));
     if (made) made = ReplaceWithLink(file.source, JoinPath(home, name), LinkKind::kSymbolic);
   }
-  for (std::string_view name : {kBootImageFile, kLlvmPluginFile}) {
+  for (std::string_view name : {kBootImageFile, kLlvmPluginFile, kLibJvmFile}) {
     if (made && IsFile(InstalledFile(name))) made = InstallCopy(InstalledFile(name), JoinPath(home, name));
   }
   std::string java = JoinPath(home, "bin/java");

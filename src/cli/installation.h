@@ -9,6 +9,7 @@ inline constexpr std::string_view kCommandFile = "bin/coldbrew";
 inline constexpr std::string_view kToolsFile = "lib/coldbrew-tools";
 inline constexpr std::string_view kLauncherFile = "lib/coldbrew-launcher";
 inline constexpr std::string_view kLlvmPluginFile = "lib/libcoldbrew-llvm.so";
+inline constexpr std::string_view kLibJvmFile = "lib/server/libjvm.so";
 inline constexpr std::string_view kBootImageFile = "lib/boot.image";
 inline constexpr std::string_view kBootProfileFile = "lib/boot.profile";
 
