@@ -108,8 +108,11 @@ lir::Value Lowering::IsInDisplay(Value klass, Value of) {
 lir::Value Lowering::LowerIsSubtype(const Node* node) {
   Value klass = Use(node->inputs[0]);
   return Materialize([&](BlockId yes, BlockId no) {
-    if (node->inputs[1]->op == Op::kObject) return TestSubtype(klass, node->inputs[1]->klass(), nullptr, {yes, no});
     Value of = Use(node->inputs[1]);
+    BlockId different = lir_.NewBlock();
+    lir_.Branch(Equal(klass, of), yes, different);
+    lir_.SetBlock(different);
+    if (node->inputs[1]->op == Op::kObject) return TestSubtype(klass, node->inputs[1]->klass(), nullptr, {yes, no});
     BlockId unsettled = lir_.NewBlock();
     lir_.Branch(IsInDisplay(klass, of), yes, unsettled);
     lir_.SetBlock(unsettled);
