@@ -1,3 +1,4 @@
+// vm: -XX:-OmitStackTraceInFastThrow
 // modes: trained-exe
 /** Arithmetic on edge values, repeated until it is compiled. Every round must print what the first does. */
 public class CompiledArithmetic {

@@ -1,3 +1,4 @@
+// vm: -XX:-OmitStackTraceInFastThrow
 // modes: trained-exe
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.Label;
