@@ -67,9 +67,9 @@ class MethodVerifier {
     FindInstructions();
     if (context_.failed()) return;
     DeclaredFrame initial = InitialFrame();
-    declared_ = ReadStackMap(context_, code_, is_start_, initial.locals);
     ReadHandlers();
     CheckVariableRanges();
+    declared_ = ReadStackMap(context_, code_, is_start_, initial.locals);
     if (context_.failed()) return;
 
     frame_.Become(initial);

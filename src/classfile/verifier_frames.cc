@@ -35,13 +35,11 @@ class StackMapReader {
       ReadBody(form, locals, stack);
       if (reader_.overran()) break;
       if (locals.size() > code_.max_locals() || stack.size() > code_.max_stack()) Malformed("bad type array size");
+      if (!IsStart(bci)) context_.Reject("StackMapTable error: bad offset");
       bool has_uninitialized_this = std::count(locals.begin(), locals.end(), Type{Type::kUninitializedThis}) != 0;
       frames.push_back({bci, locals, std::move(stack), has_uninitialized_this});
     }
     if (!reader_.consumed_exactly()) Malformed("wrong attribute size");
-    for (const DeclaredFrame& frame : frames) {
-      if (!IsStart(frame.bci)) context_.Reject("StackMapTable error: bad offset");
-    }
     return frames;
   }
 
