@@ -20,10 +20,19 @@ std::string LocaleName(int category) {
   return std::string(name == "C" || name == "POSIX" ? "en_US" : name);
 }
 
+bool NamesLocaleCategory() {
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (std::string_view(*variable).starts_with("LC_")) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Environment ReadEnvironment(std::string java_home) {
-  (void)std::setlocale(LC_ALL, "");
+  // Loading a category takes several system calls, and one speaks for all unless the variables single some out.
+  bool is_uniform = !GetEnvironmentVariable("LC_ALL").value_or("").empty() || !NamesLocaleCategory();
+  (void)std::setlocale(is_uniform ? LC_CTYPE : LC_ALL, "");
   utsname system{};
   uname(&system);
   const passwd* user = getpwuid(getuid());
@@ -39,7 +48,7 @@ Environment ReadEnvironment(std::string java_home) {
           .library_path = library_path,
           .kernel_version = system.release,
           .encoding = nl_langinfo(CODESET),
-          .display_locale = LocaleName(LC_MESSAGES),
+          .display_locale = LocaleName(is_uniform ? LC_CTYPE : LC_MESSAGES),
           .format_locale = LocaleName(LC_CTYPE)};
 }
 

@@ -22,7 +22,7 @@ struct Environment {
   std::string format_locale = "en";
 };
 
-// Also makes the process's locale the one that its environment variables name.
+// Also sets the process's character encoding as its environment variables ask.
 Environment ReadEnvironment(std::string java_home);
 
 // Decodes text from the operating system, such as an argument, by the process's locale.
