@@ -191,7 +191,8 @@ class AttributeChecker {
       InnerClassInfo info = {reader.U16(), reader.U16(), reader.U16(), reader.U16()};
       return Is(kClass, info.inner_class_index) && IsZeroOr(kClass, info.outer_class_index) &&
              IsZeroOr(kUtf8, info.simple_name_index) && info.inner_class_index != info.outer_class_index &&
-             AreValidClassFlags(info.access_flags, file_.major_version);
+             AreValidClassFlags(info.access_flags, file_.major_version) &&
+             (info.outer_class_index == 0 || !pool_.class_name(info.outer_class_index).starts_with('['));
     });
   }
 

@@ -33,7 +33,7 @@ class ExecutableBuilder {
     progress_.Update("Packaging");
     auto home = PackageHome(jdk_, options_, class_path_, image->modules);
     if (!home) return std::unexpected(home.error());
-    ExecutableParts parts = {image->bytes, AsBytes(home->jdk_archive), AsBytes(home->program_archive), home->program};
+    ExecutableParts parts = home->PartsWith(image->bytes);
     auto size = WriteExecutable(*output, launcher->bytes(), parts);
     if (!size) return std::unexpected(size.error());
     progress_.EndPhase();
@@ -44,7 +44,7 @@ class ExecutableBuilder {
         image->optimized_methods, image->baseline_methods);
     Log("  heap     {:>9}  {} classes, {} of them initialised", Megabytes(image->bytes.size() - image->code_bytes),
         image->classes, image->initialized_classes);
-    Log("  JDK      {:>9}  compressed", Megabytes(parts.jdk_archive.size()));
+    Log("  JDK      {:>9}  compressed", Megabytes(parts.jdk_archive.size() + parts.modules_index.size()));
     Log("  program  {:>9}  compressed", Megabytes(parts.program_archive.size()));
     return {};
   }

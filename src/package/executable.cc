@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/check.h"
 #include "base/hash.h"
 #include "base/strings.h"
 
@@ -12,7 +13,7 @@ constexpr uint64_t kMagic = 0x31'45'58'45'44'4C'4F'43;  // "COLDEXE1"
 constexpr size_t kImageAlignment = 64 * kKiB;
 constexpr size_t kWordsBeforeCommandLine = 3;
 
-enum Part : uint8_t { kImage, kJdkArchive, kProgramArchive, kWords, kPartCount };
+enum Part : uint8_t { kModulesIndex, kImage, kJdkArchive, kProgramArchive, kWords, kPartCount };
 
 struct Trailer {
   uint64_t part_offsets[kPartCount + 1];
@@ -29,13 +30,15 @@ Result<uint64_t> WriteExecutable(AtomicFile& file, ByteSpan launcher, const Exec
   words.insert(words.end(), program.command_line.begin(), program.command_line.end());
   std::string joined_words = Join(words, std::string_view("\0", 1));
 
+  CB_CHECK(parts.modules_index.size() % kImageAlignment == 0);
   file.Write(launcher);
   file.PadTo(kImageAlignment);
   Trailer trailer = {.jdk_identity = program.jdk_identity,
                      .home_hash = Hash(parts.jdk_archive, Hash(parts.program_archive)),
                      .magic = kMagic};
   uint64_t* offset = trailer.part_offsets;
-  for (ByteSpan part : {parts.image, parts.jdk_archive, parts.program_archive, AsBytes(joined_words)}) {
+  for (ByteSpan part :
+       {parts.modules_index, parts.image, parts.jdk_archive, parts.program_archive, AsBytes(joined_words)}) {
     *offset++ = file.size();
     file.Write(part);
   }
@@ -68,10 +71,11 @@ Result<Executable> Executable::Open(const std::string& path) {
                            .class_path = std::string(words[1]),
                            .source_file = std::string(words[2]),
                            .command_line = {words.begin() + kWordsBeforeCommandLine, words.end()}};
-  return Executable{.file = std::move(*file),
-                    .parts = {part(kImage), part(kJdkArchive), part(kProgramArchive), std::move(program)},
-                    .image_offset = trailer.part_offsets[kImage],
-                    .home_hash = trailer.home_hash};
+  return Executable{
+      .file = std::move(*file),
+      .parts = {part(kImage), part(kJdkArchive), part(kProgramArchive), std::move(program), part(kModulesIndex)},
+      .image_offset = trailer.part_offsets[kImage],
+      .home_hash = trailer.home_hash};
 }
 
 }  // namespace coldbrew

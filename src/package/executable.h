@@ -26,6 +26,8 @@ struct ExecutableParts {
   ByteSpan jdk_archive;
   ByteSpan program_archive;
   StoredProgram program;
+  // The first chunks of lib/modules again, uncompressed: its tables are read at random, so they are mapped in place.
+  ByteSpan modules_index{};
 };
 
 // Gives the size of the finished file.

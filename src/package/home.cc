@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -102,6 +103,13 @@ const PackagedHome::Contents& PackagedHome::contents() const {
     madvise(range, contents_.modules.size, MADV_NOHUGEPAGE);
     contents_.module_bytes = static_cast<uint8_t*>(range);
     contents_.has_module_chunk = std::make_unique<std::atomic<bool>[]>(contents_.modules.chunk_count());
+
+    ByteSpan index = executable_.parts.modules_index;
+    CB_CHECK(index.size() <= contents_.modules.size);
+    if (index.empty()) return;
+    CB_CHECK(mremap(const_cast<uint8_t*>(index.data()), index.size(), index.size(), MREMAP_MAYMOVE | MREMAP_FIXED,
+                    range) == range);
+    std::fill_n(contents_.has_module_chunk.get(), index.size() / kArchiveChunkBytes, true);
   });
   return contents_;
 }

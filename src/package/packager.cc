@@ -4,6 +4,8 @@
 
 #include "base/path.h"
 #include "base/strings.h"
+#include "base/system.h"
+#include "package/archive.h"
 #include "package/archive_writer.h"
 #include "package/home_layout.h"
 #include "package/jdk_archive.h"
@@ -109,6 +111,18 @@ class ProgramPackager {
   Result<> result_;
 };
 
+Result<std::string> ReadModulesIndex(std::string_view jdk_archive, size_t index_size) {
+  Archive archive = Archive::Open(AsBytes(jdk_archive)).value();
+  std::string index(AlignUp(index_size, kArchiveChunkBytes), '\0');
+  for (size_t offset = 0; offset < index.size(); offset += kArchiveChunkBytes) {
+    auto* out = reinterpret_cast<uint8_t*>(&index[offset]);
+    if (!archive.ReadChunk(archive.Find(kHomeModules).value(), offset / kArchiveChunkBytes, out)) {
+      return Fail("the cache's copy of the JDK is corrupt; delete {}", CacheFolder());
+    }
+  }
+  return index;
+}
+
 }  // namespace
 
 std::string PathInHome(const ClassPath& class_path, const ClassPathEntry& entry) {
@@ -137,6 +151,9 @@ Result<HomePackage> PackageHome(const JdkHome& jdk, const LaunchOptions& options
   auto jdk_archive = MakeJdkArchive(jdk, *modules, choice.omitted(), options.use_cache);
   if (!jdk_archive) return std::unexpected(jdk_archive.error());
   package->jdk_archive = std::move(*jdk_archive);
+  auto index = ReadModulesIndex(package->jdk_archive, modules->index().size());
+  if (!index) return std::unexpected(index.error());
+  package->modules_index = std::move(*index);
   package->program.jdk_version = jdk.version;
   package->program.jdk_identity = jdk.Identity();
   return package;

@@ -14,7 +14,12 @@ namespace coldbrew {
 struct HomePackage {
   std::string jdk_archive;
   std::string program_archive;
+  std::string modules_index;
   StoredProgram program;
+
+  ExecutableParts PartsWith(ByteSpan image) const {
+    return {image, AsBytes(jdk_archive), AsBytes(program_archive), program, AsBytes(modules_index)};
+  }
 };
 
 // Where the copy of one of its entries lies, relative to the home.
