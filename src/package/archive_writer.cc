@@ -19,19 +19,28 @@ constexpr int kCompressionLevel = 7;
 // Mappings are limited in number, and class folders hold many small files.
 constexpr size_t kSmallestMappedFile = 64 * kKiB;
 
+std::string CompressAtLevel(ZSTD_CCtx* context, ByteSpan chunk, int level) {
+  std::string buffer(ZSTD_compressBound(chunk.size()), '\0');
+  ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+  size_t size = ZSTD_compress2(context, buffer.data(), buffer.size(), chunk.data(), chunk.size());
+  CB_CHECK(!ZSTD_isError(size));
+  return buffer.substr(0, size);
+}
+
+// Jars barely shrink, and a first run waits for them. At the lowest level they unpack as fast as they can be copied.
+std::string Compress(ZSTD_CCtx* context, ByteSpan chunk) {
+  std::string compressed = CompressAtLevel(context, chunk, kCompressionLevel);
+  return compressed.size() < chunk.size() * 3 / 4 ? compressed : CompressAtLevel(context, chunk, ZSTD_minCLevel());
+}
+
 std::vector<std::string> CompressAll(const std::vector<ByteSpan>& chunks) {
   std::vector<std::string> compressed(chunks.size());
   std::atomic<size_t> next = 0;
   auto work = [&] {
     ZSTD_CCtx* context = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, kCompressionLevel);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    std::string buffer(ZSTD_compressBound(kArchiveChunkBytes), '\0');
-    for (size_t index = next++; index < chunks.size(); index = next++) {
-      size_t size = ZSTD_compress2(context, buffer.data(), buffer.size(), chunks[index].data(), chunks[index].size());
-      CB_CHECK(!ZSTD_isError(size));
-      compressed[index] = buffer.substr(0, size);
-    }
+    for (size_t index = next++; index < chunks.size(); index = next++)
+      compressed[index] = Compress(context, chunks[index]);
     ZSTD_freeCCtx(context);
   };
   std::vector<std::thread> workers(AvailableProcessors());

@@ -27,6 +27,7 @@ struct ExecutableParts {
   ByteSpan program_archive;
   StoredProgram program;
   // The first chunks of lib/modules again, uncompressed: its tables are read at random, so they are mapped in place.
+  // A PackagedHome moves these pages away when it first reads the file.
   ByteSpan modules_index{};
 };
 
