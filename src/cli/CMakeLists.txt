@@ -18,7 +18,8 @@ target_link_options(coldbrew-launcher PRIVATE
 
 # The commands other than `run` are a program of their own, so that `run` does not pay for their libraries.
 coldbrew_program(coldbrew-tools lib
-  tools_main.cc build_progress.cc compile_command.cc home_command.cc installation.cc jdk_tools.cc program_check.cc)
+  tools_main.cc build_progress.cc compile_command.cc home_command.cc installation.cc jdk_tools.cc program_check.cc
+  source_program.cc)
 target_link_libraries(coldbrew-tools PRIVATE coldbrew_aot CLI11::CLI11)
 set_source_files_properties(tools_main.cc PROPERTIES
   COMPILE_OPTIONS "-fexceptions;-frtti;-O1" COMPILE_DEFINITIONS "COLDBREW_VERSION=\"${PROJECT_VERSION}\"")

@@ -3,10 +3,10 @@
 #include "aot/image_builder.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "cli/build_progress.h"
 #include "cli/installation.h"
 #include "cli/program_check.h"
+#include "cli/source_program.h"
 #include "package/packager.h"
 #include "profile/profile.h"
 
@@ -98,12 +98,11 @@ class ExecutableBuilder {
 
   Result<Profile> Train(const std::string& profile_path) {
     progress_.BeginSharedPhase("Training");
-    Command command = {.arguments = {InstalledFile(kCommandFile), "run", "--save-profile=" + profile_path},
-                       .environment = {"COLDBREW_JAVA_HOME=" + jdk_.path}};
-    for (const std::vector<std::string>& words : {options_.CommandLine(), options_.arguments}) {
-      command.arguments.insert(command.arguments.end(), words.begin(), words.end());
-    }
-    auto status = RunProcess(command);
+    LaunchOptions training = options_;
+    training.vm_arguments.push_back("--save-profile=" + profile_path);
+    std::vector<std::string> words = training.CommandLine();
+    words.insert(words.end(), options_.arguments.begin(), options_.arguments.end());
+    auto status = RunColdbrew(jdk_, words);
     if (!status) return std::unexpected(status.error());
     if (!IsFile(profile_path)) return Fail("the training run ended with status {} and left no profile", *status);
     if (*status != 0)
@@ -118,19 +117,31 @@ class ExecutableBuilder {
   BuildProgress progress_;
 };
 
+Result<> BuildFromClasses(const CompileRequest& request, const LaunchOptions& options, const JdkHome& jdk) {
+  auto class_path = OpenProgram(jdk, options);
+  if (!class_path) return std::unexpected(class_path.error());
+  if (!request.train && !options.arguments.empty()) {
+    Log("coldbrew: warning: the arguments after the program are ignored without --train");
+  }
+  return ExecutableBuilder(request, options, jdk, *class_path).Build();
+}
+
 }  // namespace
 
 Result<> CompileExecutable(const CompileRequest& request) {
   auto options = ParseJavaCommandLine(request.java_arguments, OptionVariables::kIgnore);
   if (!options) return std::unexpected(options.error());
-  if (!request.train && options->arguments.size() > (options->mode == LaunchMode::kSource ? 1 : 0)) {
-    Log("coldbrew: warning: the arguments after the program are ignored without --train");
-  }
   auto jdk = FindJdkHome();
   if (!jdk) return std::unexpected(jdk.error());
-  auto class_path = OpenProgram(*jdk, *options);
-  if (!class_path) return std::unexpected(class_path.error());
-  return ExecutableBuilder(request, *options, *jdk, *class_path).Build();
+  if (options->mode != LaunchMode::kSource || options->arguments.empty())
+    return BuildFromClasses(request, *options, *jdk);
+
+  auto classes_folder = MakeTemporaryFolder("coldbrew-classes");
+  if (!classes_folder) return std::unexpected(classes_folder.error());
+  options = CompileSourceProgram(*jdk, *options, *classes_folder);
+  Result<> built = options ? BuildFromClasses(request, *options, *jdk) : std::unexpected(options.error());
+  RemoveTree(*classes_folder);
+  return built;
 }
 
 }  // namespace coldbrew

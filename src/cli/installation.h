@@ -2,6 +2,10 @@
 #pragma once
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "classfile/jdk_home.h"
 
 namespace coldbrew {
 
@@ -17,5 +21,8 @@ inline constexpr std::string_view kBootProfileFile = "lib/boot.profile";
 const std::string& OwnPath();
 std::string InstallationFolder();
 std::string InstalledFile(std::string_view relative_path);
+
+// Runs `coldbrew run` in another process, and gives its exit status.
+Result<int> RunColdbrew(const JdkHome& jdk, std::vector<std::string> java_arguments);
 
 }  // namespace coldbrew

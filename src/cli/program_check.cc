@@ -31,10 +31,6 @@ Result<std::string> MainClassName(const LaunchOptions& options, const ClassPath&
 Result<> CheckMain(const JImage& modules, const LaunchOptions& options, const ClassPath& class_path) {
   // These paths are the JDK's to search, when it starts.
   if (options.Property("jdk.module.path") || options.Property("jdk.boot.class.path.append")) return {};
-  if (options.mode == LaunchMode::kSource) {
-    if (auto source = ReadFile(options.arguments.front()); !source) return std::unexpected(source.error());
-    return {};
-  }
   if (options.mode == LaunchMode::kModule) {
     std::string_view module = Split(options.main, '/').front();
     if (!modules.FindClass(module, "module-info"))

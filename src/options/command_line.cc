@@ -189,7 +189,7 @@ class CommandLineParser {
     options_.main = options_.mode == LaunchMode::kSource ? kSourceLauncher : word;
     if (options_.mode != LaunchMode::kSource) return {};
     options_.arguments.emplace_back(word);
-    return ApplyVmOption("--add-modules=ALL-DEFAULT", options_);
+    return ApplyVmOption(kSourceModeModules, options_);
   }
 
   LaunchOptions options_;

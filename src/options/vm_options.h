@@ -7,6 +7,9 @@
 
 namespace coldbrew {
 
+// What source mode adds to the options.
+inline constexpr std::string_view kSourceModeModules = "--add-modules=ALL-DEFAULT";
+
 Result<> ApplyVmOption(std::string_view option, LaunchOptions& options);
 
 void SetProperty(std::string_view name, std::string_view value, LaunchOptions& options);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint64_t kMagic = 0x31'45'58'45'44'4C'4F'43;  // "COLDEXE1"
 constexpr size_t kImageAlignment = 64 * kKiB;
-constexpr size_t kWordsBeforeCommandLine = 3;
+constexpr size_t kWordsBeforeCommandLine = 2;
 
 enum Part : uint8_t { kModulesIndex, kImage, kJdkArchive, kProgramArchive, kWords, kPartCount };
 
@@ -26,7 +26,7 @@ struct Trailer {
 
 Result<uint64_t> WriteExecutable(AtomicFile& file, ByteSpan launcher, const ExecutableParts& parts) {
   const StoredProgram& program = parts.program;
-  std::vector<std::string> words = {program.jdk_version, program.class_path, program.source_file};
+  std::vector<std::string> words = {program.jdk_version, program.class_path};
   words.insert(words.end(), program.command_line.begin(), program.command_line.end());
   std::string joined_words = Join(words, std::string_view("\0", 1));
 
@@ -69,7 +69,6 @@ Result<Executable> Executable::Open(const std::string& path) {
   StoredProgram program = {.jdk_version = std::string(words[0]),
                            .jdk_identity = trailer.jdk_identity,
                            .class_path = std::string(words[1]),
-                           .source_file = std::string(words[2]),
                            .command_line = {words.begin() + kWordsBeforeCommandLine, words.end()}};
   return Executable{
       .file = std::move(*file),

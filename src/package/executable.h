@@ -17,7 +17,6 @@ struct StoredProgram {
   std::string jdk_version;
   uint64_t jdk_identity = 0;
   std::string class_path;
-  std::string source_file;  // Empty unless the program is one.
   std::vector<std::string> command_line;
 };
 

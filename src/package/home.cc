@@ -81,7 +81,6 @@ Result<LaunchOptions> PackagedHome::Options() const {
   auto options = ParseStoredCommandLine(words);
   if (!options) return options;
   if (options->mode == LaunchMode::kJar) options->class_path = SubstituteHome(program.class_path, jdk_.path);
-  if (!program.source_file.empty()) options->arguments = {SubstituteHome(program.source_file, jdk_.path)};
   return options;
 }
 

@@ -17,7 +17,7 @@ constexpr int kMaxJarNesting = 3;
 constexpr std::string_view kOptionalModules[] = {
     "jdk.compiler",   "jdk.editpad", "jdk.graal.",   "jdk.hotspot.agent", "jdk.incubator.", "jdk.internal.vm.ci",
     "jdk.jartool",    "jdk.javadoc", "jdk.jcmd",     "jdk.jconsole",      "jdk.jdeps",      "jdk.jdi",
-    "jdk.jdwp.agent", "jdk.jlink",   "jdk.jpackage", "jdk.jshell",        "jdk.jstatd"};
+    "jdk.jdwp.agent", "jdk.jlink",   "jdk.jpackage", "jdk.jshell"};
 
 // Classes of other modules that find tools as services, and the modules that provide those.
 constexpr std::pair<std::string_view, std::string_view> kToolFinders[] = {
@@ -27,6 +27,10 @@ constexpr std::pair<std::string_view, std::string_view> kToolFinders[] = {
     {"javax/tools/Tool", "jdk.javadoc jdk.jshell"},
     {"java/util/spi/ToolProvider", "jdk.jartool jdk.javadoc jdk.jdeps jdk.jlink jdk.jpackage"},
 };
+
+// Tools that look for a service in another tool. A provider that is declared but missing is an error.
+constexpr std::pair<std::string_view, std::string_view> kServiceProviders[] = {{"jdk.compiler", "jdk.javadoc"},
+                                                                               {"jdk.jshell", "jdk.editpad"}};
 
 bool IsOptional(std::string_view module) {
   return std::any_of(std::begin(kOptionalModules), std::end(kOptionalModules),
@@ -45,6 +49,9 @@ ModuleChoice::ModuleChoice(const JImage& modules) : modules_(modules) {
 
 void ModuleChoice::Keep(std::string_view module) {
   if (omitted_.erase(std::string(module)) == 0) return;
+  for (auto [user, provider] : kServiceProviders) {
+    if (module == user) Keep(provider);
+  }
   std::optional<JImageResource> descriptor = modules_.FindClass(module, "module-info");
   if (!descriptor) return;
   for (std::string_view required : RequiredModules(modules_.Read(*descriptor))) Keep(required);

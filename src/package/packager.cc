@@ -42,9 +42,7 @@ class ProgramPackager {
       options.class_path = JoinPath(kHomePlaceholder, kHomeProgramFolder);
     }
     if (options.mode == LaunchMode::kJar) options.main = Split(options.class_path, ':').front();
-    if (options.mode == LaunchMode::kSource) package.program.source_file = Copy(options.arguments.front());
-    if (options.mode == LaunchMode::kModule || options.mode == LaunchMode::kSource)
-      modules_.Keep(Split(options.main, '/').front());
+    if (options.mode == LaunchMode::kModule) modules_.Keep(Split(options.main, '/').front());
     for (std::string& option : options.vm_arguments) RewriteOption(option);
     // These choose how the build runs, not the program.
     std::erase_if(options.vm_arguments,

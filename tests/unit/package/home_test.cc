@@ -110,12 +110,13 @@ TEST(HomesFolder, IsNeverOneThatOthersCanWriteTo) {
   unsetenv("COLDBREW_CACHE_DIR");
 }
 
-TEST(ModuleChoice, KeepsWhatAKeptToolRequires) {
+TEST(ModuleChoice, KeepsWhatAKeptToolRequiresOrLoads) {
   JImage modules = JImage::Open(COLDBREW_JAVA_HOME "/lib/modules").value();
   ModuleChoice choice(modules);
   EXPECT_TRUE(choice.omitted().contains("jdk.compiler"));
   EXPECT_FALSE(choice.omitted().contains("jdk.localedata"));
-  choice.Keep("jdk.javadoc");
+  choice.Keep("jdk.jdeps");
+  EXPECT_FALSE(choice.omitted().contains("jdk.javadoc")) << "javac loads its DocLint";
   EXPECT_FALSE(choice.omitted().contains("jdk.compiler"));
   EXPECT_TRUE(choice.omitted().contains("jdk.jshell"));
 }
