@@ -63,7 +63,7 @@ struct CodeScope {
 
 // What the site of a call stands for.
 struct CodeSite {
-  uint32_t scope;
+  uint32_t scope;  // CodeScope::kNone if the method has not begun.
   uint32_t bci;
   // For a side exit, which is passed a buffer of slots. For each frame, innermost first: the number of operands, the
   // number of slots that it takes from the buffer, and the place of each (see hir::ExitFrame).

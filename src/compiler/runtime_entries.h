@@ -16,12 +16,12 @@ enum class EntryKind : uint8_t {
 // clang-format off
 #define CB_RUNTIME_ENTRIES(X)                                                                                          \
   /* The most frequent in code come first, since they are reached by a shorter instruction. */                         \
-  X(ThrowNullPointer, kThrowing) X(StackCheck, kThrowing) X(InitializeClass, kAnything) X(NewObject, kThrowing)        \
+  X(ThrowNullPointer, kThrowing) X(InitializeClass, kAnything) X(NewObject, kThrowing)                                 \
   X(CheckCast, kThrowing) X(SideExit, kAnything) X(ThrowBounds, kThrowing) X(ThrowZeroDivisor, kThrowing)              \
   X(CheckArrayStore, kThrowing) X(Poll, kThrowing) X(NewArray, kThrowing) X(NewMultiArray, kThrowing)                  \
   X(NewArrayOf, kThrowing) X(Lock, kAnything) X(Unlock, kAnything) X(SelectInterfaceMethod, kThrowing)                 \
   X(LinkCallSite, kAnything) X(LoadDynamicConstant, kAnything) X(IsSubtype, kReader)                                   \
-  X(FloatRemainder, kPure) X(DoubleRemainder, kPure)                                                                   \
+  X(StackCheck, kThrowing) X(FloatRemainder, kPure) X(DoubleRemainder, kPure)                                          \
   X(HashObject, kThrowing) X(CloneObject, kThrowing) X(ArrayCopy, kArrayCopying)                                       \
   X(BytesEqual, kReader) X(CompareLatin1, kReader) X(IndexOfByte, kReader) X(IndexOfBytes, kReader)                    \
   X(CountPositives, kReader) X(Mismatch, kReader) X(HashElements, kReader)                                             \

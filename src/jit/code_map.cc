@@ -37,14 +37,14 @@ void CodeMapBuilder::Add(const LoweredMethod& lowered, const lir::CompiledUnit& 
   methods_.push_back(lowered.scopes[0].method);
   extents_.push_back({placement.hot_offset, unit.hot_size, placement.cold_offset, unit.cold_size()});
   const auto first_scope = static_cast<uint32_t>(scope_methods_.size());
+  auto place_of = [&](uint32_t scope) { return scope == CodeScope::kNone ? scope : first_scope + scope; };
   for (const CodeScope& scope : lowered.scopes) {
     scope_methods_.push_back(scope.method);
-    scope_callers_.push_back(
-        {scope.caller == CodeScope::kNone ? scope.caller : first_scope + scope.caller, scope.caller_bci});
+    scope_callers_.push_back({place_of(scope.caller), scope.caller_bci});
   }
   for (const lir::CallSite& call : unit.call_sites) {
     const CodeSite& site = lowered.sites[call.site];
-    uint32_t scope = first_scope + site.scope;
+    uint32_t scope = place_of(site.scope);
     if (!site.exit_layout.empty()) {
       auto place = static_cast<uint32_t>(exits_.size());
       exits_.insert(exits_.end(), {static_cast<uint16_t>(scope), static_cast<uint16_t>(scope >> 16)});

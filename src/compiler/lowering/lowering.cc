@@ -49,18 +49,24 @@ LoweredMethod Lowering::Run() && {
   return std::move(result_);
 }
 
+// The slow path has the bridge make the call again. That polls or throws, and no argument has to outlive it, which
+// would cost the fast path a saved register.
 void Lowering::CheckStack() {
-  WithSlowPath(
-      Type::kVoid,
-      [&](BlockId slow) {
-        Expect(IsZero(lir_.IsStackExhausted(offsetof(Thread, stack_limit))), slow);
-        return Value::kNone;
-      },
-      [&] {
-        Position entry = {graph_.root, options_.loop_entry.value_or(0)};
-        Expect(CallRuntime(RuntimeEntry::kStackCheck, Type::kI32, {}, entry), UnwindBlock());
-        return Value::kNone;
-      });
+  BlockId slow = lir_.NewBlock(true);
+  Expect(IsZero(lir_.IsStackExhausted(offsetof(Thread, stack_limit))), slow);
+  BlockId body = lir_.current_block();
+  lir_.SetBlock(slow);
+  if (options_.loop_entry) {
+    Value has_room = CallRuntime(RuntimeEntry::kStackCheck, Type::kI32, {}, {graph_.root, *options_.loop_entry});
+    lir_.Branch(has_room, body, UnwindBlock());
+  } else {
+    std::vector<Value> arguments;
+    for (uint32_t i = 0; i < graph_.parameter_types.size(); ++i) arguments.push_back(lir_.Parameter(i));
+    Value result = lir_.CallIndirect(lir_.I32(kBridgeEntry), Reference(graph_.root->method), arguments,
+                                     {.result = graph_.result_type, .site = SiteAt({})});
+    lir_.Return(graph_.result_type == Type::kVoid ? Value::kNone : result);
+  }
+  lir_.SetBlock(body);
 }
 
 void Lowering::LowerBlock(const Block* block) {
