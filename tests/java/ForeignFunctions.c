@@ -1,9 +1,16 @@
 #include <errno.h>
 #include <pthread.h>
 
-typedef struct { double real; long whole; } Mixed;
-typedef struct { double x, y; } Point;
-typedef struct { long items[4]; } Big;
+typedef struct {
+  double real;
+  long whole;
+} Mixed;
+typedef struct {
+  double x, y;
+} Point;
+typedef struct {
+  long items[4];
+} Big;
 
 double spill(signed char a, float b, short c, double d, int e, long f, long g, long h, int i, signed char j) {
   return a + b + c + d + e + f + g + h + i + j;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define CALL(function, ...) (*env)->function(env __VA_OPT__(,) __VA_ARGS__)
+#define CALL(function, ...) (*env)->function(env __VA_OPT__(, ) __VA_ARGS__)
 
 static JavaVM* vm;
 static jclass own;
@@ -31,10 +31,16 @@ static void say_exception(JNIEnv* env) {
   say(env, thrown);
 }
 
-#define SAY(...) do { char line[256]; snprintf(line, sizeof line, __VA_ARGS__); say(env, CALL(NewStringUTF, line)); } while (0)
+#define SAY(...)                              \
+  do {                                        \
+    char line[256];                           \
+    snprintf(line, sizeof line, __VA_ARGS__); \
+    say(env, CALL(NewStringUTF, line));       \
+  } while (0)
 
 JNIEXPORT jdouble JNICALL Java_Jni_spill(JNIEnv* env, jobject self, jbyte a, jfloat b, jchar c, jdouble d, jshort e,
-    jlong f, jboolean g, jintArray h, jfloat i, jfloat j, jfloat k, jfloat l, jfloat m, jfloat n, jfloat o, jint p) {
+                                         jlong f, jboolean g, jintArray h, jfloat i, jfloat j, jfloat k, jfloat l,
+                                         jfloat m, jfloat n, jfloat o, jint p) {
   return a + b + c + d + e + f + g + CALL(GetArrayLength, h) + i + j + k + l + m + n + o + p;
 }
 JNIEXPORT jbyte JNICALL Java_Jni_over_1loaded__I(JNIEnv* env, jclass c, jint value) { return (jbyte)value; }

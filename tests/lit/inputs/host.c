@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
   JNIEnv* env;
   if (JNI_CreateJavaVM(&vm, (void**)&env, &arguments) != JNI_OK) return 3;
   jclass embedded = (*env)->FindClass(env, "Embedded");
-  jint answer = (*env)->CallStaticIntMethod(env, embedded, (*env)->GetStaticMethodID(env, embedded, "greet", "(I)I"), 20);
+  jint answer =
+      (*env)->CallStaticIntMethod(env, embedded, (*env)->GetStaticMethodID(env, embedded, "greet", "(I)I"), 20);
   JavaVM* other;
   jsize count;
   JNI_GetCreatedJavaVMs(&other, 1, &count);
