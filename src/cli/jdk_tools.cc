@@ -17,7 +17,6 @@ constexpr JdkTool kTools[] = {
     {"jimage", "jdk.jlink/jdk.tools.jimage.Main"},
     {"jmod", "jdk.jlink/jdk.tools.jmod.Main"},
     {"jnativescan", "jdk.jdeps/com.sun.tools.jnativescan.Main"},
-    {"jshell", "jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider", true},
     {"jwebserver", "jdk.httpserver/sun.net.httpserver.simpleserver.JWebServer"},
     {"keytool", "java.base/sun.security.tools.keytool.Main"},
     {"rmiregistry", "java.rmi/sun.rmi.registry.RegistryImpl"},
