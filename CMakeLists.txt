@@ -6,7 +6,7 @@ include(cmake/Layers.cmake)
 include(cmake/Jdk.cmake)
 
 enable_testing()
-foreach(layer base classfile options package heap runtime interpreter jni jdk profile image compiler backend jit launch embed aot cli boot_image)
+foreach(layer base classfile options package heap runtime interpreter jni jdk profile image compiler backend jit launch cache embed aot cli boot_image)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

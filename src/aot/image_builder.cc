@@ -207,7 +207,7 @@ class ImageBuilder {
   bool Seal() {
     PropertyList neutral = BuildProperties(options_, "/");
     bool patched = false;
-    recorder_.RunAsBoot([&] { patched = PatchProperties(thread_, neutral, "/"); });
+    recorder_.RunAsBoot([&] { patched = PatchProperties(thread_, neutral, {.home = "/"}); });
     record_->properties = StoreProperties(thread_, neutral);
     recorder_.Finish(*record_);
     isolate_.hooks.observer = nullptr;
@@ -235,7 +235,7 @@ class ImageBuilder {
                                   .profile = request_.profile,
                                   .entry_methods = entries,
                                   .baseline_only = request_.baseline_only,
-                                  .cache_directory = options_.use_cache ? CacheFolder() + "/units" : ""};
+                                  .cache_directory = options_.use_cache ? UnitCacheFolder() : ""};
     Result<ImageCode> code = CompileImageCode(
         thread_, code_options, [&](size_t done, size_t total) { request_.progress("Compiling", done, total); });
     if (!code) return std::unexpected(code.error());
@@ -270,15 +270,7 @@ class ImageBuilder {
 
 }  // namespace
 
-Result<> CanBuildImage(const LaunchOptions& options) {
-  for (const char* name : {"jdk.module.path", "jdk.module.upgrade.path", "jdk.module.patch.0",
-                           "jdk.boot.class.path.append", "java.system.class.loader"}) {
-    if (options.Property(name))
-      return Fail("with {} set, the JDK reads files or runs the program's code as it starts", name);
-  }
-  if (options.mode == LaunchMode::kSource) return Fail("a source file is compiled as it runs");
-  return {};
-}
+std::string UnitCacheFolder() { return CacheFolder() + "/units"; }
 
 Result<BuiltImage> BuildImage(const ImageRequest& request) {
   Result<Isolate*> isolate = NewIsolate(request.options, request.jdk);

@@ -20,7 +20,7 @@ struct ImageRequest {
   const LaunchOptions& options;
   const JdkHome& jdk;
   const ClassPath& class_path;
-  // Where an entry will lie at run time, relative to StartSources::program_home.
+  // Where an entry will lie at run time, relative to ProgramPlace::home.
   FunctionRef<std::string(const ClassPathEntry&)> path_in_home;
   // Called as each phase begins, with a total of zero if it cannot be measured, and as it goes on.
   FunctionRef<void(std::string_view phase, size_t done, size_t total)> progress;
@@ -38,8 +38,8 @@ struct BuiltImage {
   size_t baseline_methods = 0;
 };
 
-// Whether the JDK can start under the recorder with these options. If not, the program must boot cold.
-Result<> CanBuildImage(const LaunchOptions& options);
+// Where builds keep what LLVM has compiled.
+std::string UnitCacheFolder();
 
 // Uses an isolate of its own, on the calling thread.
 Result<BuiltImage> BuildImage(const ImageRequest& request);

@@ -37,7 +37,6 @@ constexpr Pattern kTrusted[] = {
     {"java/lang/Class", "*"},
     {"java/lang/reflect/*", "acquire*"},
     {"java/lang/reflect/AccessibleObject", "verifyAccess"},
-    {"java/lang/reflect/AccessibleObject", "checkCanSetAccessible"},
     {"java/lang/reflect/*", "get*Accessor"},
     {"jdk/internal/reflect/Reflection", "*"},
     {"java/lang/System", "getProperty"},

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -176,11 +177,41 @@ std::optional<FileStatus> StatusOf(const std::string& path) {
                     .is_executable = (status.st_mode & S_IXUSR) != 0,
                     .size = static_cast<uint64_t>(status.st_size),
                     .inode = status.st_ino,
-                    .modified_nanoseconds = status.st_mtim.tv_sec * kNanosecondsPerSecond + status.st_mtim.tv_nsec};
+                    .modified_nanoseconds = status.st_mtim.tv_sec * kNanosecondsPerSecond + status.st_mtim.tv_nsec,
+                    .changed_nanoseconds = status.st_ctim.tv_sec * kNanosecondsPerSecond + status.st_ctim.tv_nsec};
 }
 
 bool IsFile(const std::string& path) { return StatusOf(path).value_or(FileStatus{}).is_regular; }
 bool IsFolder(const std::string& path) { return StatusOf(path).value_or(FileStatus{}).is_folder; }
+
+bool IsOwnWritableFolder(const std::string& path) {
+  struct stat status;
+  if (stat(path.c_str(), &status) != 0) return false;
+  bool is_shared = (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != geteuid());
+  return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !is_shared && access(path.c_str(), W_OK) == 0;
+}
+
+Result<uint64_t> HashFile(const std::string& path, uint64_t seed) {
+  ReadDescriptor descriptor(path);
+  std::vector<uint8_t> piece(128 * kKiB);
+  while (ssize_t count = read(descriptor.number(), piece.data(), piece.size())) {
+    if (count < 0) return FailWithErrno("read", path);
+    seed = Hash(ByteSpan(piece).first(count), seed);
+  }
+  return seed;
+}
+
+Result<> FlushToDisk(const std::string& path) {
+  if (fsync(ReadDescriptor(path).number()) != 0) return FailWithErrno("flush", path);
+  return {};
+}
+
+Result<> WithFileLock(const std::string& path, IfLocked if_locked, FunctionRef<Result<>()> work) {
+  ReadDescriptor descriptor(path);
+  if (flock(descriptor.number(), LOCK_EX | (if_locked == IfLocked::kSkip ? LOCK_NB : 0)) == 0) return work();
+  if (errno == EWOULDBLOCK) return {};
+  return FailWithErrno("lock", path);
+}
 
 uint64_t FileIdentity(const std::string& path) {
   std::optional<FileStatus> status = StatusOf(path);

@@ -98,6 +98,14 @@ class AtomicFile {
 Result<std::string> ReadFile(const std::string& path);
 Result<> WriteFileAtomically(const std::string& path, ByteSpan bytes, uint32_t mode = AtomicFile::kPlainMode);
 
+// Of the contents, read piece by piece so that a large file takes no memory.
+Result<uint64_t> HashFile(const std::string& path, uint64_t seed);
+Result<> FlushToDisk(const std::string& path);
+
+// Runs `work` holding a lock on this file or folder, which the system frees if the process dies.
+enum class IfLocked : uint8_t { kWait, kSkip };
+Result<> WithFileLock(const std::string& path, IfLocked if_locked, FunctionRef<Result<>()> work);
+
 struct FileStatus {
   bool is_regular;
   bool is_folder;
@@ -105,12 +113,15 @@ struct FileStatus {
   uint64_t size;
   uint64_t inode;
   int64_t modified_nanoseconds;
+  int64_t changed_nanoseconds;  // Also moved by a new name or link, and no program can set it.
 };
 
 // Follows symbolic links. Empty when the path cannot be reached.
 std::optional<FileStatus> StatusOf(const std::string& path);
 bool IsFile(const std::string& path);
 bool IsFolder(const std::string& path);
+// Whether code may be kept there: only this user, and a group of the same number, can write it.
+bool IsOwnWritableFolder(const std::string& path);
 
 // Changes whenever the file is replaced or edited, at the cost of one system call. Zero for a missing file.
 uint64_t FileIdentity(const std::string& path);

@@ -65,4 +65,23 @@ Result<int> RunProcess(const Command& command) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : kSignalStatusBase + WTERMSIG(status);
 }
 
+Result<> StartDetached(const std::vector<std::string>& arguments) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addclosefrom_np(&actions, 0);
+  posix_spawn_file_actions_addchdir_np(&actions, "/");
+  for (int descriptor = 0; descriptor <= STDERR_FILENO; ++descriptor) {
+    posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  pid_t child = 0;
+  errno =
+      posix_spawn(&child, arguments.front().c_str(), &actions, &attributes, NullTerminated(arguments).data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (errno != 0) return FailWithErrno("run", arguments.front());
+  return {};
+}
+
 }  // namespace coldbrew

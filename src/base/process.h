@@ -17,4 +17,7 @@ struct Command {
 // Waits for the command and gives its exit status, or 128 plus the signal that ended it.
 Result<int> RunProcess(const Command& command);
 
+// Starts it in a session of its own, with none of this process's files open, so that nobody waits for it.
+Result<> StartDetached(const std::vector<std::string>& arguments);
+
 }  // namespace coldbrew

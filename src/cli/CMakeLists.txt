@@ -10,6 +10,7 @@ function(coldbrew_program target folder)
 endfunction()
 
 coldbrew_program(coldbrew bin coldbrew_main.cc installation.cc java_command.cc jdk_tools.cc)
+target_link_libraries(coldbrew PRIVATE coldbrew_cache)
 
 # What a built executable begins with.
 coldbrew_program(coldbrew-launcher lib launcher_main.cc file_hooks.cc java_command.cc)
@@ -18,8 +19,8 @@ target_link_options(coldbrew-launcher PRIVATE
 
 # The commands other than `run` are a program of their own, so that `run` does not pay for their libraries.
 coldbrew_program(coldbrew-tools lib
-  tools_main.cc build_progress.cc compile_command.cc home_command.cc installation.cc jdk_tools.cc program_check.cc
-  source_program.cc)
-target_link_libraries(coldbrew-tools PRIVATE coldbrew_aot CLI11::CLI11)
+  tools_main.cc build_progress.cc cache_commands.cc compile_command.cc home_command.cc installation.cc jdk_tools.cc
+  program_check.cc source_program.cc)
+target_link_libraries(coldbrew-tools PRIVATE coldbrew_aot coldbrew_cache CLI11::CLI11)
 set_source_files_properties(tools_main.cc PROPERTIES
   COMPILE_OPTIONS "-fexceptions;-frtti;-O1" COMPILE_DEFINITIONS "COLDBREW_VERSION=\"${PROJECT_VERSION}\"")

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cache/cached_run.h"
 #include "cli/installation.h"
 #include "cli/java_command.h"
 #include "cli/jdk_tools.h"
@@ -15,7 +16,9 @@ int Run(const Result<LaunchOptions>& options, const Result<JdkHome>& jdk) {
   if (!options) return ReportError(options.error());
   if (!jdk) return ReportError(jdk.error());
   ImageLocation boot_image = {.path = InstalledFile(kBootImageFile), .jdk_identity = jdk->Identity()};
-  return RunJavaCommand(*options, {.jdk = *jdk, .image = boot_image});
+  StartSources sources = {.jdk = *jdk, .images = {boot_image}};
+  UseCache(*options, sources, InstalledFile(kToolsFile));
+  return RunJavaCommand(*options, sources);
 }
 
 int Main(int argc, char** argv) {

@@ -7,6 +7,7 @@
 #include "cli/installation.h"
 #include "cli/program_check.h"
 #include "cli/source_program.h"
+#include "image/refresh.h"
 #include "package/packager.h"
 #include "profile/profile.h"
 
@@ -59,7 +60,7 @@ class ExecutableBuilder {
   }
 
   Result<BuiltImage> MakeImage() {
-    if (Result<> possible = CanBuildImage(options_); !possible) {
+    if (Result<> possible = CanHaveImage(options_); !possible) {
       Log("coldbrew: warning: the executable will start no faster than java: {}", possible.error().message);
       return BuiltImage();
     }

@@ -21,13 +21,16 @@ int Main(const std::vector<std::string>& arguments) {
   UseJdkHome(home.jdk());
   InstallFileHooks(home);
 
-  StartSources sources = {.jdk = home.jdk(), .program_home = home.jdk().path};
+  StartSources sources = {.jdk = home.jdk()};
   bool stands_in_for_java = home.IsJavaCommand(reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
   Result<LaunchOptions> options = stands_in_for_java ? ParseJavaCommandLine(arguments) : home.Options();
   if (!options) return ReportError(options.error());
   if (!stands_in_for_java) {
     options->arguments.insert(options->arguments.end(), arguments.begin(), arguments.end());
-    if (!executable->parts.image.empty()) sources.image = {.path = kOwnFile, .offset = executable->image_offset};
+    if (!executable->parts.image.empty()) {
+      sources.images.push_back(
+          {.path = kOwnFile, .offset = executable->image_offset, .place = {.home = home.jdk().path}});
+    }
   }
   return RunJavaCommand(*options, sources);
 }

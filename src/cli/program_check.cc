@@ -10,12 +10,11 @@ namespace {
 
 // `java` skips a missing jar in silence, but an executable could never make up for it.
 Result<ClassPath> OpenClassPath(const LaunchOptions& options) {
-  if (options.class_path.empty() && options.mode != LaunchMode::kClass) return ClassPath();
   for (std::string_view element : Split(options.class_path, ':')) {
     if (options.mode != LaunchMode::kJar && !element.ends_with(".jar")) continue;
     if (auto found = RealPath(std::string(element)); !found) return std::unexpected(found.error());
   }
-  ClassPath class_path(options.class_path);
+  ClassPath class_path = options.OpenClassPath();
   if (!class_path.problems().empty()) return std::unexpected(class_path.problems().front());
   return class_path;
 }

@@ -40,11 +40,10 @@ Result<LaunchOptions> ParseInitArguments(const JavaVMInitArgs& arguments) {
 }
 
 // This library is lib/server/libjvm.so, and the image is lib/boot.image.
-std::optional<ImageLocation> FindBootImage(const JdkHome& jdk) {
+ImageLocation FindBootImage(const JdkHome& jdk) {
   Dl_info library;
   dladdr(&is_created, &library);
   std::string path = JoinPath(ParentPath(ParentPath(RealPath(library.dli_fname).value_or(""))), "boot.image");
-  if (!IsFile(path)) return std::nullopt;
   return ImageLocation{.path = path, .jdk_identity = jdk.Identity()};
 }
 
@@ -55,7 +54,7 @@ Result<Thread*> Start(const JavaVMInitArgs& arguments) {
   if (!jdk) return std::unexpected(jdk.error());
   // The isolate refers to both for as long as the process lasts.
   return StartIsolate(*new LaunchOptions(std::move(*options)),
-                      *new StartSources{.jdk = *jdk, .image = FindBootImage(*jdk)});
+                      *new StartSources{.jdk = *jdk, .images = {FindBootImage(*jdk)}});
 }
 
 }  // namespace

@@ -50,6 +50,10 @@ constinit KnownField<int32_t> kMapProcessors{"java/util/concurrent/ConcurrentHas
 constinit KnownField<int64_t> kSalt{"java/util/ImmutableCollections", "SALT32L"};
 constinit KnownField<bool> kReverse{"java/util/ImmutableCollections", "REVERSE"};
 
+constinit KnownField<Object*> kBootLayer{kSystem, "bootLayer"};
+constinit KnownMethod kAddReads{"jdk/internal/module/ModuleBootstrap", "addExtraReads"};
+constinit KnownMethod kAddExportsAndOpens{"jdk/internal/module/ModuleBootstrap", "addExtraExportsAndOpens"};
+
 constinit KnownField<Object*> kAppLoader{"jdk/internal/loader/ClassLoaders", "APP_LOADER"};
 constinit KnownField<Object*> kClassPath{"jdk/internal/loader/BuiltinClassLoader", "ucp"};
 constinit KnownMethod kNewClassPath{"jdk/internal/loader/URLClassPath", "<init>", "(Ljava/lang/String;Z)V"};
@@ -70,6 +74,11 @@ constexpr std::string_view kGuardedPrefixes[] = {"jdk.module.",       "jdk.boot.
                                                  "sun.nio.PageAlign", "java.lang.Integer.",   "sun.java.launcher."};
 // The boot has checked that the class library knows these without looking anything up.
 constexpr std::string_view kBuiltInEncodings[] = {"UTF-8", "ANSI_X3.4-1968", "ISO-8859-1"};
+
+bool AddsModuleAccess(std::string_view name) {
+  return name.starts_with("jdk.module.addopens.") || name.starts_with("jdk.module.addexports.") ||
+         name.starts_with("jdk.module.addreads.");
+}
 
 StartRecord& RecordOf(const Isolate& isolate) { return *static_cast<StartRecord*>(isolate.roots().image_start.get()); }
 
@@ -103,10 +112,11 @@ void ReplaceStream(Thread& thread, Ref<Object>& stream, const std::string& encod
   stream = kNewPrintStream.Call<Object*>(thread, file, NewString(thread, encoding));
 }
 
-void PatchCodeSources(Thread& thread, const StartRecord& record, std::string_view program_home) {
+void PatchCodeSources(Thread& thread, const StartRecord& record, const ProgramPlace& place) {
   const Ref<Object>* source = record.code_sources->begin();
-  for (std::string_view relative : LoadTexts(record.code_source_paths)) {
-    auto* path = kEncodePath.Call<String*>(thread, NewPlatformString(thread, JoinPath(program_home, relative)), false);
+  std::vector<std::string_view> paths(place.entries.begin(), place.entries.end());
+  for (std::string_view relative : paths.empty() ? LoadTexts(record.code_source_paths) : paths) {
+    auto* path = kEncodePath.Call<String*>(thread, NewPlatformString(thread, JoinPath(place.home, relative)), false);
     Object* url = kLocation.Of(thread, *source);
     kUrlFile.Of(thread, url) = kUrlPath.Of(thread, url) = path;
     kUrlHash.Of(thread, url) = -1;
@@ -129,13 +139,23 @@ bool AnswersAlike(const LaunchOptions& options, const MetaRefs<Class>& classes, 
 
 }  // namespace
 
+Result<> CanHaveImage(const LaunchOptions& options) {
+  for (const char* name : {"jdk.module.path", "jdk.module.upgrade.path", "jdk.module.patch.0",
+                           "jdk.boot.class.path.append", "java.system.class.loader"}) {
+    if (options.Property(name))
+      return Fail("with {} set, the JDK reads files or runs the program's code as it starts", name);
+  }
+  if (options.mode == LaunchMode::kSource) return Fail("a source file is compiled as it runs");
+  return {};
+}
+
 uint32_t FlagsOf(const LaunchOptions& options) {
   return (options.enable_preview ? 1 : 0) | (options.enable_finalization ? 2 : 0) |
          (options.reduce_signal_usage ? 4 : 0);
 }
 
 bool IsPatchedProperty(std::string_view name) {
-  return name.starts_with("user.") || std::ranges::count(kPatchedProperties, name) != 0;
+  return name.starts_with("user.") || AddsModuleAccess(name) || std::ranges::count(kPatchedProperties, name) != 0;
 }
 
 void MarkPatchedFields(Thread& thread) {
@@ -181,7 +201,7 @@ Result<> CheckStartGuards(Isolate& isolate, const PropertyList& properties) {
   return result;
 }
 
-bool PatchProperties(Thread& thread, const PropertyList& properties, std::string_view program_home) {
+bool PatchProperties(Thread& thread, const PropertyList& properties, const ProgramPlace& place) {
   const StartRecord& record = RecordOf(thread.isolate());
   bool changes_locale = false;
   ForEachChange(record, properties, [&](std::string_view name, const std::string* value) {
@@ -198,14 +218,14 @@ bool PatchProperties(Thread& thread, const PropertyList& properties, std::string
   kBootLoaderHome.Static(thread) = kJavaHome.Static(thread);
   kFileSystemFolder.Of(thread, kFileSystem.Static(thread)) = kUserDir.Static(thread);
   if (changes_locale) kDefaultLocale.Static(thread) = kInitialLocale.Call<Object*>(thread);
-  if (record.code_sources != nullptr) PatchCodeSources(thread, record, program_home);
+  if (record.code_sources != nullptr) PatchCodeSources(thread, record, place);
   return !thread.has_exception();
 }
 
-bool Refresh(Thread& thread, const PropertyList& properties, std::string_view program_home) {
+bool Refresh(Thread& thread, const PropertyList& properties, const ProgramPlace& place) {
   Isolate& isolate = thread.isolate();
   AdoptJavaThread(thread, isolate.roots().main_thread);
-  if (!PatchProperties(thread, properties, program_home)) return false;
+  if (!PatchProperties(thread, properties, place)) return false;
 
   kMapProcessors.Static(thread) = isolate.options().ProcessorCount();
   if (FindProperty(properties, "sun.nio.MaxDirectMemorySize") == nullptr) {
@@ -224,6 +244,11 @@ bool Refresh(Thread& thread, const PropertyList& properties, std::string_view pr
     if (encoding != "UTF-8" && !thread.has_exception()) ReplaceStream(thread, stream->Static(thread), encoding);
   }
   kInitialErr.Static(thread) = kErr.Static(thread);
+  if (std::ranges::any_of(properties, AddsModuleAccess, &NamedValue::name)) {
+    for (const KnownMethod* add : {&kAddReads, &kAddExportsAndOpens}) {
+      if (!thread.has_exception()) add->Call(thread, kBootLayer.Static(thread));
+    }
+  }
   if (!thread.has_exception()) RestoreSignalHandlers(thread);
   if (!thread.has_exception() && RecordOf(isolate).code_sources == nullptr) OpenClassPath(thread, properties);
   return !thread.has_exception();

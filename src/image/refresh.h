@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "image/image_loader.h"
 #include "jdk/properties.h"
 #include "runtime/class.h"
 #include "runtime/thread.h"
@@ -25,6 +26,9 @@ struct StartRecord : Meta {
   Ref<MetaData<char>> code_source_paths;  // Relative to the program's home; a folder's ends in a slash.
 };
 
+// Whether the JDK can start under the recorder with these options. If not, the program must boot cold.
+Result<> CanHaveImage(const LaunchOptions& options);
+
 // The options, other than properties, that the JDK asks about as it starts.
 uint32_t FlagsOf(const LaunchOptions& options);
 
@@ -40,8 +44,8 @@ Result<> CheckStartGuards(Isolate& isolate, const PropertyList& properties);
 
 // The part of Refresh that follows from the properties and the program's home. The build calls it too, to replace
 // its placeholders. False if it throws.
-[[nodiscard]] bool PatchProperties(Thread& thread, const PropertyList& properties, std::string_view program_home);
-[[nodiscard]] bool Refresh(Thread& thread, const PropertyList& properties, std::string_view program_home);
+[[nodiscard]] bool PatchProperties(Thread& thread, const PropertyList& properties, const ProgramPlace& place);
+[[nodiscard]] bool Refresh(Thread& thread, const PropertyList& properties, const ProgramPlace& place);
 
 MetaData<char>* StoreTexts(Thread& thread, std::span<const std::string> texts);
 MetaData<char>* StoreProperties(Thread& thread, const PropertyList& properties);

@@ -70,10 +70,21 @@ void AdoptImageCode(Isolate& isolate) {
   for (Method* method : *map->methods.get()) method->entry = kBridgeEntry;
 }
 
+void CollectProfile(Isolate& isolate) { isolate.Extension<TierPolicy>().CollectProfile(); }
+size_t ProfiledMethodCount(Isolate& isolate) { return isolate.Extension<TierPolicy>().ProfiledMethods().size(); }
+
+Profile CaptureRunProfile(Thread& thread) {
+  Isolate& isolate = thread.isolate();
+  bool is_training = !isolate.options().save_profile_path.empty();
+  return CaptureProfile(thread, isolate.Extension<TierPolicy>().ProfiledMethods(),
+                        is_training ? ImageClasses::kAll : ImageClasses::kUsed);
+}
+
 TierPolicy::TierPolicy(Isolate& isolate)
     : isolate_(isolate),
       compiles_(isolate.options().use_jit && !isolate.options().interpret_only),
       trains_(!isolate.options().save_profile_path.empty()),
+      collects_(trains_),
       logs_exits_(isolate.options().HasDebugSwitch("log-exits")),
       threshold_(static_cast<int32_t>(std::min<uint64_t>(
           isolate.options().DebugNumber("jit-threshold", trains_ ? kTrainingThreshold : kThreshold), INT32_MAX))),
@@ -89,7 +100,7 @@ bool TierPolicy::VisitCompiledFrames(Isolate& /*isolate*/, uint32_t return_offse
 }
 
 void TierPolicy::Promote(Thread& thread, Method* method) {
-  if (trains_ && method->tier == kUntouched) {
+  if (collects_ && method->tier == kUntouched) {
     EnsureProfile(thread, method);
     std::scoped_lock lock(mutex_);
     if (std::exchange(method->tier, kProfiled) == kUntouched) trained_methods_.push_back(Compress(method));
@@ -228,15 +239,22 @@ void TierPolicy::VisitRoots(RootVisitor& visitor) {
   if (!visitor.is_full()) return;
   cache_.VisitRoots(visitor);
   queue_.VisitRoots(visitor);
-  for (uint32_t& method : trained_methods_) visitor.Exact(&method);
+  for (uint32_t& method : trained_methods_) visitor.Weak(&method);
+}
+
+std::vector<Method*> TierPolicy::ProfiledMethods() {
+  std::vector<Method*> methods;
+  std::scoped_lock lock(mutex_);
+  for (uint32_t method : trained_methods_) {
+    // Zero once its class is unloaded.
+    if (method != 0) methods.push_back(Decompress<Method>(isolate_.heap().cage(), method));
+  }
+  return methods;
 }
 
 void TierPolicy::OnHalt(Thread& thread) {
   if (!trains_) return;
-  std::vector<Method*> methods;
-  std::scoped_lock lock(mutex_);
-  for (uint32_t method : trained_methods_) methods.push_back(thread.Decode<Method>(method));
-  std::string text = CaptureProfile(thread, methods).Serialize();
+  std::string text = CaptureRunProfile(thread).Serialize();
   if (Result<> saved = WriteFileAtomically(isolate_.options().save_profile_path, AsBytes(text)); !saved) {
     Log("coldbrew: {}", saved.error().message);
   }

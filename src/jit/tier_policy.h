@@ -25,6 +25,9 @@ class TierPolicy final : public Tiering, public IsolateExtension {
   void VisitRoots(RootVisitor& visitor) override;
   void OnHalt(Thread& thread) override;
 
+  void CollectProfile() { collects_ = true; }
+  std::vector<Method*> ProfiledMethods();
+
   // Of the image's code or the JIT's.
   CodeMap* MapAt(uint32_t offset) const;
   // Not a safepoint.
@@ -53,6 +56,7 @@ class TierPolicy final : public Tiering, public IsolateExtension {
   Isolate& isolate_;
   const bool compiles_;
   const bool trains_;
+  bool collects_;
   const bool logs_exits_;
   const int32_t threshold_;
 

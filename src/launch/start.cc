@@ -18,18 +18,28 @@
 namespace coldbrew {
 namespace {
 
-// Null if the image cannot serve this run.
-Result<Isolate*> IsolateFromImage(const LaunchOptions& options, const StartSources& sources,
-                                  const PropertyList& properties) {
-  if (!sources.image || options.HasDebugSwitch("no-image")) return nullptr;
-  Result<Isolate*> isolate = NewIsolate(options, sources.jdk);
-  if (!isolate) return isolate;
-  Result<> usable = MapImage(**isolate, *sources.image);
-  if (usable) usable = CheckStartGuards(**isolate, properties);
-  if (usable) return isolate;
-  if (options.HasDebugSwitch("log-image")) Log("[image] booting cold: {}", usable.error().message);
-  delete *isolate;
-  return nullptr;
+struct Choice {
+  Isolate* isolate = nullptr;
+  const ImageLocation* image = nullptr;
+  std::vector<Error> refusals;
+};
+
+Result<Choice> ChooseImage(const LaunchOptions& options, const StartSources& sources, const PropertyList& properties) {
+  Choice choice;
+  for (size_t index = options.HasDebugSwitch("no-image") ? sources.images.size() : 0;; ++index) {
+    Result<Isolate*> isolate = NewIsolate(options, sources.jdk);
+    if (!isolate) return std::unexpected(isolate.error());
+    choice.isolate = *isolate;
+    choice.image = index < sources.images.size() ? &sources.images[index] : nullptr;
+    if (choice.image == nullptr) return choice;
+    Result<> usable = MapImage(**isolate, *choice.image);
+    if (usable) usable = CheckStartGuards(**isolate, properties);
+    if (usable) return choice;
+    if (options.HasDebugSwitch("log-image"))
+      Log("[image] not using {}: {}", choice.image->path, usable.error().message);
+    choice.refusals.push_back(usable.error());
+    delete *isolate;
+  }
 }
 
 }  // namespace
@@ -51,22 +61,20 @@ Result<Isolate*> NewIsolate(const LaunchOptions& options, const JdkHome& jdk) {
 
 Result<Thread*> StartIsolate(const LaunchOptions& options, const StartSources& sources) {
   PropertyList properties = RunProperties(options, ReadEnvironment(sources.jdk.path));
-  Result<Isolate*> isolate = IsolateFromImage(options, sources, properties);
-  bool is_cold = isolate && *isolate == nullptr;
-  if (is_cold) isolate = NewIsolate(options, sources.jdk);
-  if (!isolate) return std::unexpected(isolate.error());
-  SetRunProperties(**isolate, properties);
-  InstallTiering(**isolate);
-  if (!is_cold) AdoptImageCode(**isolate);
+  Result<Choice> choice = ChooseImage(options, sources, properties);
+  if (!choice) return std::unexpected(choice.error());
+  Isolate& isolate = *choice->isolate;
+  SetRunProperties(isolate, properties);
+  InstallTiering(isolate);
+  if (choice->image != nullptr) AdoptImageCode(isolate);
+  if (sources.on_start) sources.on_start(isolate, choice->refusals);
 
-  Thread& thread = Thread::Attach(**isolate, false);
-  if (is_cold) {
-    InstallStubs(**isolate);
+  Thread& thread = Thread::Attach(isolate, false);
+  if (choice->image == nullptr) {
+    InstallStubs(isolate);
     BootstrapClasses(thread);
-  }
-  if (is_cold) {
     if (Result<> booted = BootJdk(thread); !booted) return std::unexpected(booted.error());
-  } else if (!Refresh(thread, properties, sources.program_home)) {
+  } else if (!Refresh(thread, properties, choice->image->place)) {
     return Fail("the JDK did not start: {}", DescribeThrowable(thread, thread.TakeException()));
   }
   WarnOfMissingTemporaryFolder(thread);

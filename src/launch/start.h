@@ -1,7 +1,8 @@
 // Puts the layers together into an isolate with the JDK running in it.
 #pragma once
-#include <optional>
-#include <string>
+#include <functional>
+#include <span>
+#include <vector>
 
 #include "base/error.h"
 #include "image/image_loader.h"
@@ -12,10 +13,10 @@ namespace coldbrew {
 
 struct StartSources {
   JdkHome jdk;
-  // Without one, or if it cannot serve this run, the JDK boots cold.
-  std::optional<ImageLocation> image;
-  // For an executable: the folder that the paths of its class path entries are relative to.
-  std::string program_home;
+  // The first that can serve this run is used. If none can, the JDK boots cold.
+  std::vector<ImageLocation> images;
+  // Called before any Java code runs, with the reason for each image that was passed over.
+  std::function<void(Isolate&, std::span<const Error> refusals)> on_start;
 };
 
 // An isolate with its hooks but no tiering, and nothing in its heap. It lasts as long as the process.

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "base/system.h"
+#include "classfile/class_path.h"
 #include "classfile/descriptor.h"
 
 namespace coldbrew {
@@ -55,6 +56,11 @@ bool LaunchOptions::AreAssertionsEnabled(std::string_view class_name, bool is_sy
     if (auto enabled = last_switch(package, true)) return *enabled;
   } while (package.contains('/'));
   return is_system_class ? system_assertions : user_assertions;
+}
+
+ClassPath LaunchOptions::OpenClassPath() const {
+  // Beside a main module, an empty path means none and not the working directory.
+  return class_path.empty() && mode != LaunchMode::kClass ? ClassPath() : ClassPath(class_path);
 }
 
 std::string LaunchOptions::JavaCommand() const { return arguments.empty() ? main : main + " " + Join(arguments, " "); }

@@ -11,6 +11,8 @@
 
 namespace coldbrew {
 
+class ClassPath;
+
 // The values are those that sun.launcher.LauncherHelper.checkAndLoadMain takes.
 enum class LaunchMode : uint8_t { kNone = 0, kClass = 1, kJar = 2, kModule = 3, kSource = 4 };
 
@@ -85,6 +87,7 @@ struct LaunchOptions {
 
   // `class_name` is like "a/b/C".
   bool AreAssertionsEnabled(std::string_view class_name, bool is_system_class) const;
+  ClassPath OpenClassPath() const;
   std::string JavaCommand() const;  // sun.java.command
 
   // Arguments that parse to the same options and main program, without `arguments`.

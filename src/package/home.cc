@@ -20,14 +20,6 @@ namespace {
 
 constexpr uint32_t kPrivateFolderMode = 0700;
 
-// Libraries are loaded from the home, so nobody else may be able to put files there.
-bool IsOwnWritableFolder(const std::string& path) {
-  struct stat status;
-  if (lstat(path.c_str(), &status) != 0) return false;
-  return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0 &&
-         access(path.c_str(), W_OK) == 0;
-}
-
 // Links are resolved so that the JDK's canonical paths still start with the home's.
 std::optional<std::string> ClaimFolder(const std::string& path) {
   auto real_path = RealPath(path);

@@ -17,7 +17,7 @@ LoaderKind KindOf(const Loader* loader) {
 }
 
 // Metadata is laid out as it is made, so addresses give the order of loading.
-std::vector<const Class*> FindClasses(Thread& thread, std::span<Method* const> methods) {
+std::vector<const Class*> FindClasses(Thread& thread, std::span<Method* const> methods, ImageClasses image_classes) {
   std::unordered_set<const Class*> found;
   std::vector<const Loader*> loaders = {thread.isolate().roots().boot_loader};
   auto add = [&](const Class* klass) {
@@ -29,7 +29,10 @@ std::vector<const Class*> FindClasses(Thread& thread, std::span<Method* const> m
     for (const Class* receiver : *method->profile->types.get()) add(receiver);
   }
   for (size_t i = 0; i < loaders.size(); ++i) {
-    loaders[i]->classes->ForEach([&](HeapObject* klass) { add(static_cast<Class*>(klass)); });
+    loaders[i]->classes->ForEach([&](HeapObject* klass) {
+      if (image_classes == ImageClasses::kAll || !thread.isolate().heap().InImage(klass))
+        add(static_cast<Class*>(klass));
+    });
   }
   std::vector<const Class*> classes(found.begin(), found.end());
   std::ranges::sort(classes);
@@ -38,14 +41,14 @@ std::vector<const Class*> FindClasses(Thread& thread, std::span<Method* const> m
 
 }  // namespace
 
-Profile CaptureProfile(Thread& thread, std::span<Method* const> methods) {
+Profile CaptureProfile(Thread& thread, std::span<Method* const> methods, ImageClasses image_classes) {
   Profile profile;
   auto index_of = [&](const Class* klass) {
     bool has_begun = klass->init_state == InitState::kInitialized || klass->init_state == InitState::kInitializing;
     return profile.AddClass(
         {std::string(ProfiledName(klass)), klass->content_hash, KindOf(klass->loader), klass->is_hidden, has_begun});
   };
-  for (const Class* klass : FindClasses(thread, methods)) index_of(klass);
+  for (const Class* klass : FindClasses(thread, methods, image_classes)) index_of(klass);
   for (const Method* method : methods) {
     const MethodProfile* counted = method->profile;
     const MetaRefs<Class>& types = *counted->types.get();

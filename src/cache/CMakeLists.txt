@@ -1,0 +1,1 @@
+coldbrew_layer(cache DEPENDS coldbrew_launch coldbrew_profile)
