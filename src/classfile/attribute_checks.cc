@@ -36,7 +36,11 @@ class AttributeChecker {
     CheckTable(kOfClass, file_.attributes_offset);
     for (uint32_t index = 1; index < pool_.count; ++index) {
       bool is_dynamic = pool_.tag(index) == kDynamic || pool_.tag(index) == kInvokeDynamic;
-      if (is_dynamic && pool_.first_operand(index) >= bootstrap_count_) Reject(Fail("Missing BootstrapMethods entry"));
+      if (is_dynamic && pool_.first_operand(index) >= bootstrap_count_) {
+        Reject(FindAttribute(pool_, file_.attributes_offset, "BootstrapMethods")
+                   ? Fail("Short length on BootstrapMethods")
+                   : Fail("Missing BootstrapMethods attribute"));
+      }
     }
     return result_;
   }
@@ -84,11 +88,18 @@ class AttributeChecker {
     ForEachAttribute(pool_, table_offset, [&](std::string_view name, ByteSpan contents) {
       const Rule* rule = std::find_if(kRules, std::end(kRules), [&](const Rule& each) { return each.name == name; });
       if (rule == std::end(kRules) || (rule->owners & owner) == 0 || file_.major_version < rule->first_version) return;
-      if (std::exchange(seen[rule - kRules], true) && !rule->may_repeat) Reject(Fail("Multiple {} attributes", name));
+      if (std::exchange(seen[rule - kRules], true) && !rule->may_repeat) {
+        Reject(Fail("Multiple {} attributes{}", name,
+                    owner == kOfField    ? " for field"
+                    : owner == kOfMethod ? " for method"
+                                         : ""));
+      }
       if (rule->check == nullptr) return;
       ByteReader reader(contents);
       bool is_valid = (this->*rule->check)(reader);
-      if (reader.overran() || (is_valid && !reader.consumed_exactly())) {
+      if (reader.overran() && contents.data() + contents.size() == file_.bytes.data() + file_.bytes.size()) {
+        Reject(Fail("Truncated class file"));
+      } else if (reader.overran() || (is_valid && !reader.consumed_exactly())) {
         Reject(Fail("Wrong {} attribute length {}", name, contents.size()));
       } else if (!is_valid) {
         Reject(Fail("Invalid {} attribute", name));
@@ -214,7 +225,11 @@ class AttributeChecker {
       return has_name;
     };
     return AllEntries(reader, [&] {
-      if (!IsFieldName(reader.U16()) || !IsFieldDescriptor(reader.U16())) return false;
+      uint16_t name = reader.U16();
+      uint16_t descriptor = reader.U16();
+      if (!reader.overran() && !Is(kUtf8, descriptor))
+        Reject(Fail("Invalid constant pool index {} for descriptor in Record attribute", descriptor));
+      if (!IsFieldName(name) || !IsFieldDescriptor(descriptor)) return false;
       auto table_offset = static_cast<uint32_t>(reader.position() - pool_.bytes);
       if (!AllEntries(reader, is_attribute) || reader.overran()) return false;
       CheckTable(kOfRecordComponent, table_offset);

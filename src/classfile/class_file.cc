@@ -2,6 +2,7 @@
 #include "classfile/class_file.h"
 
 #include "base/format.h"
+#include "classfile/attributes.h"
 #include "classfile/byte_reader.h"
 #include "classfile/class_versions.h"
 #include "classfile/format_checks.h"
@@ -41,6 +42,10 @@ class Parser {
   template <typename... Args>
   bool Reject(fmt::format_string<Args...> format, Args&&... args) {
     return RejectAs(Kind::kClassFormat, "{} in class file {}", fmt::format(format, std::forward<Args>(args)...), name_);
+  }
+
+  bool RejectModule() {
+    return RejectAs(Kind::kNoClassDefFound, "{} is not a class because access_flag ACC_MODULE is set", name_);
   }
 
   uint32_t OffsetOf(const uint8_t* position) const { return static_cast<uint32_t>(position - file_.bytes.data()); }
@@ -125,7 +130,7 @@ class Parser {
     name_ = file_.name();
     if (file_.major_version < kJava9Version) file_.access_flags &= ~kAccModule;
     if ((file_.access_flags & kAccModule) != 0 && !options_.is_module_info) {
-      return RejectAs(Kind::kNoClassDefFound, "{} is not a class because access_flag ACC_MODULE is set", name_);
+      return RejectModule();
     }
     // Early compilers left the flag out.
     if ((file_.access_flags & kAccInterface) != 0 && file_.major_version < kJava6Version)
@@ -227,7 +232,11 @@ class Parser {
   bool CheckContents() {
     if (options_.trusted) return true;
     Result<> checked = CheckClassFormat(file_);
-    return checked || Reject("{}", checked.error().message);
+    if (!checked) return Reject("{}", checked.error().message);
+    uint16_t inner_flags = 0;
+    ForEachInnerClass(pool_, file_.attributes_offset,
+                      [&](const InnerClassInfo& info) { inner_flags |= info.access_flags; });
+    return file_.major_version < kJava9Version || (inner_flags & kAccModule) == 0 || RejectModule();
   }
 
   const ClassParseOptions& options_;

@@ -44,6 +44,9 @@ class FormatChecker {
 
   Result<> Check() const {
     for (uint32_t index = 1; index < pool_.count; ++index) {
+      if (pool_.tag(index) == kModule || pool_.tag(index) == kPackage) {
+        return Fail("Unknown constant tag {}", static_cast<int>(pool_.tag(index)));
+      }
       if (version_ < FirstVersionWith(pool_.tag(index))) {
         return Fail("Class file version does not support constant tag {}", static_cast<int>(pool_.tag(index)));
       }
@@ -70,8 +73,6 @@ class FormatChecker {
       case kMethodType:
       case kInvokeDynamic: return kJava7Version;
       case kDynamic: return kJava11Version;
-      case kModule:
-      case kPackage: return UINT16_MAX;
       default: return kOldestClassVersion;
     }
   }
@@ -218,6 +219,7 @@ class FormatChecker {
   Result<> CheckDeclaration(const MethodInfo& method) const {
     std::string_view name = pool_.utf8(method.name_index);
     std::string_view descriptor = pool_.utf8(method.descriptor_index);
+    if (is_interface_ && name == "<init>") return Fail("Interface cannot have a method named <init>");
     if (auto checked = CheckMethod(name, descriptor); !checked) return checked;
     if (name == "<clinit>") {
       if (version_ >= kJava7Version && descriptor != "()V") {

@@ -35,7 +35,7 @@ void SetState(Class* klass, InitState state) { std::atomic_ref(klass->init_state
 bool ConstrainOverrides(Thread& thread, Class* klass) {
   if (klass->loader->is_builtin || klass->is_interface()) return true;
   auto constrain = [&](Method* declared, Method* selected) {
-    return ConstrainLoaders(thread, declared->holder->loader, selected->holder->loader, declared->descriptor->view());
+    return ConstrainOverride(thread, klass, declared, selected);
   };
   for (uint32_t index = 0; index < klass->super->vtable_length; ++index) {
     if (!constrain(klass->super->vtable()[index], klass->vtable()[index])) return false;

@@ -29,8 +29,15 @@ constexpr size_t kMaxDimensions = 255;
 // The classes whose supertypes this thread is loading, to notice one that is its own ancestor.
 class Pending {
  public:
-  Pending(Loader* loader, std::string_view name) : loader_(loader), name_(name), outer_(std::exchange(newest, this)) {}
-  ~Pending() { newest = outer_; }
+  // A virtual thread stays on its carrier meanwhile, since the list belongs to that.
+  Pending(Thread& thread, Loader* loader, std::string_view name)
+      : thread_(thread), loader_(loader), name_(name), outer_(std::exchange(newest, this)) {
+    ++thread.native_frames;
+  }
+  ~Pending() {
+    newest = outer_;
+    --thread_.native_frames;
+  }
   Pending(const Pending&) = delete;
   Pending& operator=(const Pending&) = delete;
 
@@ -42,6 +49,7 @@ class Pending {
 
  private:
   static inline constinit thread_local Pending* newest = nullptr;
+  Thread& thread_;
   Loader* loader_;
   std::string_view name_;
   Pending* outer_;
@@ -55,17 +63,31 @@ Class* Record(Thread& thread, Loader* loader, Class* klass) {
       [klass] { return klass; });
 }
 
-bool Permits(Thread& thread, Class* sealed, const ClassFile& file, Loader* loader) {
+bool CheckPermitted(Thread& thread, Class* sealed, const ClassFile& file, Loader* loader) {
   ConstantPool pool = sealed->constants();
   std::optional<IndexList> permitted = FindIndexListAttribute(pool, sealed->attributes, "PermittedSubclasses");
   if (!permitted || sealed->major_version < 61) return true;
   Package* package = EnsurePackage(thread, loader, PackageOf(file.name()));
-  if (loader != sealed->loader || package->module != sealed->package->module.get()) return false;
-  if ((file.access_flags & kAccPublic) == 0 && package != sealed->package) return false;
+  std::string name = ReplaceAll(file.name(), '/', '.');
+  if (loader != sealed->loader || package->module != sealed->package->module.get()) {
+    return thread.Throw(kIncompatibleClassChangeError,
+                        "Failed same module check: subclass {} is not in the module of sealed class {} ({})", name,
+                        sealed->JavaName(), DescribePlace(thread, sealed));
+  }
+  if ((file.access_flags & kAccPublic) == 0 && package != sealed->package) {
+    return thread.Throw(
+        kIncompatibleClassChangeError,
+        "Failed same package check: non-public subclass {0} is in package '{1}' with classloader {2}, and "
+        "sealed class {3} is in package '{4}' with classloader {2}",
+        name, ReplaceAll(package->name->view(), '/', '.'), DescribeLoader(thread, loader), sealed->JavaName(),
+        ReplaceAll(sealed->PackageName(), '/', '.'));
+  }
   for (size_t i = 0; i < permitted->size(); ++i) {
     if (pool.class_name((*permitted)[i]) == file.name()) return true;
   }
-  return false;
+  return thread.Throw(kIncompatibleClassChangeError,
+                      "Failed listed permitted subclass check: class {} is not a permitted subclass of {}", name,
+                      sealed->JavaName());
 }
 
 Class* LoadSupertype(Thread& thread, const ClassFile& file, const ClassDefinition& definition, uint16_t index,
@@ -79,11 +101,7 @@ Class* LoadSupertype(Thread& thread, const ClassFile& file, const ClassDefinitio
     return refuse("class {} can not implement {}, because it is not an interface");
   if (!is_interface && super->is_interface()) return refuse("class {} has interface {} as super class");
   if (super->is_final()) return refuse("class {} cannot inherit from final class {}");
-  if (!Permits(thread, super, file, definition.loader)) {
-    return is_interface ? refuse("class {} cannot implement sealed interface {}")
-                        : refuse("class {} cannot inherit from sealed class {}");
-  }
-  return super;
+  return CheckPermitted(thread, super, file, definition.loader) ? super : nullptr;
 }
 
 Thrown ThrowUnparsable(Thread& thread, const ClassFileError& error) {
@@ -107,7 +125,7 @@ Class* Derive(Thread& thread, const ClassDefinition& definition) {
     return thread.Throw(kSecurityException, "Prohibited package name: {}",
                         ReplaceAll(PackageOf(file->name()), '/', '.'));
   }
-  Pending pending(definition.loader, file->name());
+  Pending pending(thread, definition.loader, file->name());
   if (!definition.is_hidden && pending.IsRepeated()) return thread.Throw(kClassCircularityError, "{}", file->name());
   Class* super = nullptr;
   if (file->super_class_index != 0) {

@@ -4,9 +4,12 @@
 
 #include <mutex>
 
+#include "base/strings.h"
 #include "runtime/allocate.h"
 #include "runtime/class_loading.h"
+#include "runtime/known.h"
 #include "runtime/modules.h"
+#include "runtime/resolve.h"
 #include "runtime/throwables.h"
 
 namespace coldbrew {
@@ -20,6 +23,7 @@ struct Constraint : Meta {
   Ref<Class> agreed;
 };
 
+constinit KnownField<Object*> kParentLoader{"java/lang/ClassLoader", "parent"};
 constinit std::mutex constraints_mutex;
 
 uint32_t HashOfConstraint(const HeapObject* constraint) {
@@ -60,39 +64,73 @@ bool Join(Thread& thread, Loader* first, Loader* second, std::string_view name) 
   return true;
 }
 
-}  // namespace
-
-bool ConstrainLoaders(Thread& thread, Loader* first, Loader* second, std::string_view descriptor) {
+// The first class in the descriptor on which the loaders cannot agree, or nothing.
+std::string_view FindDisagreement(Thread& thread, Loader* first, Loader* second, std::string_view descriptor) {
   // Each built-in loader takes a package's classes from the one module or class path that has it.
-  if (first == second || (first->is_builtin && second->is_builtin)) return true;
+  if (first == second || (first->is_builtin && second->is_builtin)) return {};
   for (size_t start = descriptor.find('L'); start != std::string_view::npos; start = descriptor.find('L', start)) {
     size_t end = descriptor.find(';', start);
     std::string_view name = descriptor.substr(start + 1, end - start - 1);
-    if (!Join(thread, first, second, name)) {
-      return thread.Throw(kLinkageError,
-                          "loader constraint violation: the class loaders {} and {} have different Class objects for "
-                          "the type {} used in the signature {}",
-                          DescribeLoader(thread, first), DescribeLoader(thread, second), name, descriptor);
-    }
+    if (!Join(thread, first, second, name)) return name;
     start = end;
   }
-  return true;
+  return {};
+}
+
+// Like DescribePlace, with the class's name and the parent of a custom loader.
+std::string DescribeOrigin(Thread& thread, Class* klass) {
+  std::string text = fmt::format("{} is in {}", klass->JavaName(), DescribePlace(thread, klass));
+  if (klass->loader->is_builtin) return text;
+  return text + ", parent loader " +
+         DescribeLoader(thread, LoaderOf(thread, kParentLoader.Of(thread, klass->loader->object)));
+}
+
+}  // namespace
+
+bool ConstrainLoaders(Thread& thread, Loader* first, Loader* second, std::string_view descriptor) {
+  std::string_view type = FindDisagreement(thread, first, second, descriptor);
+  return type.empty() ||
+         thread.Throw(kLinkageError,
+                      "loader constraint violation: the class loaders {} and {} have different Class objects for "
+                      "the type {} used in the signature {}",
+                      DescribeLoader(thread, first), DescribeLoader(thread, second), type, descriptor);
+}
+
+bool ConstrainOverride(Thread& thread, Class* klass, Method* declared, Method* selected) {
+  Class* super = declared->holder;
+  Class* holder = selected->holder;
+  std::string_view type = FindDisagreement(thread, super->loader, holder->loader, declared->descriptor->view());
+  return type.empty() ||
+         thread.Throw(kLinkageError,
+                      "loader constraint violation for class {}: when selecting overriding method '{}' the class "
+                      "loader {} of the "
+                      "selected method's type {}, and the class loader {} for its super type {} have different Class "
+                      "objects for the "
+                      "type {} used in the signature ({}; {})",
+                      klass->JavaName(),
+                      DescribeMethod(holder->name->view(), selected->name->view(), selected->descriptor->view()),
+                      DescribeLoader(thread, holder->loader), holder->JavaName(), DescribeLoader(thread, super->loader),
+                      super->JavaName(), ReplaceAll(type, '/', '.'), DescribeOrigin(thread, holder),
+                      DescribeOrigin(thread, super));
 }
 
 bool CheckConstraintsOfNewClass(Thread& thread, Loader* loader, Class* klass) {
   if (loader->constraints == nullptr) return true;
+  Class* agreed = nullptr;
   {
     std::scoped_lock lock(constraints_mutex);
     Constraint* set = RootOf(loader->constraints->Find<Constraint>(
         klass->name->hash, [klass](Constraint* other) { return other->name == klass->name.get(); }));
     if (set == nullptr || FindLoadedClass(thread, loader, klass->name->view()) != nullptr) return true;
     if (set->agreed == nullptr) set->agreed = klass;
-    if (set->agreed == klass) return true;
+    agreed = set->agreed;
   }
+  if (agreed == klass) return true;
   return thread.Throw(kLinkageError,
                       "loader constraint violation: loader {} wants to load class {}. A different class with the same "
-                      "name was previously loaded by a loader that it must agree with",
-                      DescribeLoader(thread, loader), klass->JavaName());
+                      "name was previously loaded by {}. ({})",
+                      DescribeLoader(thread, loader), klass->JavaName(), DescribeLoader(thread, agreed->loader),
+                      DescribeOrigin(thread, agreed));
 }
 
 }  // namespace coldbrew

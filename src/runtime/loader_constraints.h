@@ -7,8 +7,9 @@
 
 namespace coldbrew {
 
-// Both throw LinkageError and return false.
+// These throw LinkageError and return false.
 [[nodiscard]] bool ConstrainLoaders(Thread& thread, Loader* first, Loader* second, std::string_view descriptor);
+[[nodiscard]] bool ConstrainOverride(Thread& thread, Class* klass, Method* declared, Method* selected);
 [[nodiscard]] bool CheckConstraintsOfNewClass(Thread& thread, Loader* loader, Class* klass);
 
 }  // namespace coldbrew

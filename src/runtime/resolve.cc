@@ -1,5 +1,7 @@
 #include "runtime/resolve.h"
 
+#include <mutex>
+
 #include "base/strings.h"
 #include "classfile/constant_pool.h"
 #include "classfile/opcodes.h"
@@ -36,20 +38,6 @@ Method* LookUpInInterfaces(Class* klass, std::string_view name, std::string_view
   return candidates.empty() ? nullptr : candidates[0];
 }
 
-Field* ResolveFieldReference(Thread& thread, Class* from, uint16_t index) {
-  MemberRef reference = from->constants().member_ref(index);
-  Class* named = ResolveClass(thread, from, reference.class_index);
-  if (named == nullptr) return nullptr;
-  Field* field = LookUpField(named, reference.name, reference.descriptor);
-  if (field == nullptr) {
-    return thread.Throw(kNoSuchFieldError, "Class {} does not have member field '{} {}'", named->JavaName(),
-                        SourceTypeName(reference.descriptor), reference.name);
-  }
-  bool allowed = CheckAccess(thread, from, named, field) &&
-                 ConstrainLoaders(thread, from->loader, field->holder->loader, reference.descriptor);
-  return allowed ? field : nullptr;
-}
-
 bool MayWriteFinal(Method* from, Field* field) {
   constexpr uint16_t kFirstStrictVersion = 53;
   if (field->holder != from->holder.get()) return false;
@@ -76,6 +64,34 @@ Thrown RememberFailure(Thread& thread, Class* from, uint32_t key) {
     failure->next = from->failures;
   } while (from->failures.CompareAndExchange(failure->next, failure) != failure->next);
   return {};
+}
+
+bool SettleResolution(Thread& thread, Class* from, uint16_t index, HeapObject* result) {
+  static constinit std::mutex mutex;
+  Ref<HeapObject>& entry = (*from->resolved)[index];
+  std::scoped_lock lock(mutex);
+  if (entry != nullptr) {
+    if (PendingExceptionIs(thread, kLinkageError)) thread.TakeException();
+    return !thread.has_exception();
+  }
+  if (RepeatFailure(thread, from, index)) return false;
+  if (result == nullptr) return RememberFailure(thread, from, index);
+  entry = result;
+  return true;
+}
+
+Field* ResolveFieldReference(Thread& thread, Class* from, uint16_t index) {
+  MemberRef reference = from->constants().member_ref(index);
+  Class* named = ResolveClass(thread, from, reference.class_index);
+  if (named == nullptr) return nullptr;
+  Field* field = LookUpField(named, reference.name, reference.descriptor);
+  if (field == nullptr) {
+    return thread.Throw(kNoSuchFieldError, "Class {} does not have member field '{} {}'", named->JavaName(),
+                        SourceTypeName(reference.descriptor), reference.name);
+  }
+  bool allowed = CheckAccess(thread, from, named, field) &&
+                 ConstrainLoaders(thread, from->loader, field->holder->loader, reference.descriptor);
+  return allowed ? field : nullptr;
 }
 
 Class* ResolveClass(Thread& thread, Class* from, uint16_t index) {

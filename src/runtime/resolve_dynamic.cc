@@ -55,7 +55,11 @@ Object* TypeOf(Thread& thread, Class* from, std::string_view descriptor) {
 Object* ResolveMethodHandle(Thread& thread, Class* from, uint16_t index) {
   MethodHandleRef handle = from->constants().method_handle(index);
   MemberRef member = from->constants().member_ref(handle.member_index);
-  Class* named = ResolveClass(thread, from, member.class_index);
+  // The member comes first, so that a missing one is reported before a missing class in its descriptor.
+  bool exists = handle.kind <= MethodHandleKind::kPutStatic
+                    ? ResolveFieldReference(thread, from, handle.member_index) != nullptr
+                    : ResolveMethodReference(thread, from, handle.member_index) != nullptr;
+  Class* named = exists ? ResolveClass(thread, from, member.class_index) : nullptr;
   Object* type = named == nullptr ? nullptr : TypeOf(thread, from, member.descriptor);
   String* name = type == nullptr ? nullptr : InternString(thread, member.name);
   if (name == nullptr) return nullptr;

@@ -13,15 +13,17 @@ bool RepeatFailure(Thread& thread, Class* from, uint32_t key);
 // Notes the pending exception if it is a LinkageError.
 Thrown RememberFailure(Thread& thread, Class* from, uint32_t key);
 
+// Stores `result`, or notes the pending exception if it is null. If another thread did either first, that outcome
+// becomes this thread's too.
+[[nodiscard]] bool SettleResolution(Thread& thread, Class* from, uint16_t index, HeapObject* result);
+
 // The constant's entry in Class::resolved, from `resolve` if it is empty. The first thread to finish wins.
 template <typename T, typename Resolve>
 T* ResolveOnce(Thread& thread, Class* from, uint16_t index, Resolve&& resolve) {
   Ref<HeapObject>& entry = (*from->resolved)[index];
   if (entry == nullptr) {
     if (RepeatFailure(thread, from, index)) return nullptr;
-    HeapObject* result = resolve();
-    if (result == nullptr) return RememberFailure(thread, from, index);
-    entry.CompareAndExchange(nullptr, result);
+    if (!SettleResolution(thread, from, index, resolve())) return nullptr;
   }
   return static_cast<T*>(entry.get());
 }
@@ -32,5 +34,6 @@ Meta* LinkPolymorphicCall(Thread& thread, Class* from, Method* declared, std::st
 Method* FindPolymorphicMethod(Class* klass, std::string_view name);
 // Resolves a method reference without linking a signature-polymorphic one or caching the result.
 Method* ResolveMethodReference(Thread& thread, Class* from, uint16_t index);
+Field* ResolveFieldReference(Thread& thread, Class* from, uint16_t index);
 
 }  // namespace coldbrew

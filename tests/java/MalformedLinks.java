@@ -9,6 +9,8 @@ import java.util.function.Consumer;
 public class MalformedLinks {
     abstract static class Hidden {}
     interface Secret {}
+    public sealed interface Closed permits Only {}
+    record Only() implements Closed {}
     public abstract static class Base { public void run() {} }
 
     static class Definer extends ClassLoader {
@@ -41,8 +43,16 @@ public class MalformedLinks {
         show(c -> c.withSuperclass(of(Hidden.class)));
         show(c -> c.withInterfaceSymbols(of(Secret.class)));
         show(c -> c.constantPool().nameAndTypeEntry(c.constantPool().utf8Entry("m"), c.constantPool().utf8Entry("(L[;)V")));
+        show(c -> c.withInterfaceSymbols(of(Closed.class)));
 
         Definer definer = new Definer();
+        var missing = MethodHandleDesc.ofMethod(DirectMethodHandleDesc.Kind.STATIC, CD_Object, "none", MethodTypeDesc.of(ClassDesc.of("None")));
+        try {
+            definer.define("Handle", c -> c.withMethodBody("get", MethodTypeDesc.of(CD_Object), ACC_PUBLIC | ACC_STATIC,
+                b -> b.ldc(missing).areturn())).getMethod("get").invoke(null);
+        } catch (ReflectiveOperationException e) {
+            System.out.println(e.getCause());
+        }
         definer.define("Middle", extending(of(Base.class)).andThen(c -> c.withFlags(ACC_PUBLIC | ACC_ABSTRACT)
             .withMethod("run", MTD_void, ACC_PUBLIC | ACC_ABSTRACT, m -> {})));
         try {

@@ -82,6 +82,16 @@ public class VirtualThreads {
             }
         }));
 
+        byte[] bytes = java.lang.classfile.ClassFile.of().build(java.lang.constant.ClassDesc.of("Empty"), c -> {});
+        join(start(8, i -> new ClassLoader() {
+            { defineClass("Empty", bytes, 0, bytes.length); }
+
+            @Override public Class<?> loadClass(String name) throws ClassNotFoundException {
+                LockSupport.parkNanos(1_000_000);
+                return super.loadClass(name);
+            }
+        }));
+
         SynchronousQueue<int[]> queue = new SynchronousQueue<>();
         try (ExecutorService pool = Executors.newVirtualThreadPerTaskExecutor()) {
             for (int i = 0; i < 500; i++) {
