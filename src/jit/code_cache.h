@@ -1,7 +1,8 @@
 // The JIT's code, in [kJitCodeStart, kCodeEnd). It is written through a second mapping of the same pages, so no address
-// is both writable and executable. Code is never freed, since a frame may still be running it.
+// is both writable and executable. A method keeps every version of its code alive, since a frame may still be running
+// any of them; their room is reused once its class is unloaded.
 #pragma once
-#include <atomic>
+#include <vector>
 
 #include "jit/code_map.h"
 
@@ -12,25 +13,30 @@ class CodeCache {
   ~CodeCache();
 
   // Null if there is no room, or the system refuses executable memory. One thread at a time.
-  CodeMap* Install(Thread& thread, const LoweredMethod& lowered, const lir::CompiledUnit& unit,
+  CodeMap* Install(Thread& thread, Method* method, const LoweredMethod& lowered, const lir::CompiledUnit& unit,
                    MetaRefs<HeapObject>* movable_objects);
   // The map of the code at this cage offset. Takes no lock.
   CodeMap* Find(uint32_t offset) const;
+  // Both for a full collection.
   void VisitRoots(RootVisitor& visitor);
+  void ReclaimDeadCode();
 
  private:
-  struct Entry {
+  struct Range {
     uint32_t start;
-    uint32_t map;
+    uint32_t size;
+    uint32_t map;  // Zero if it is free.
   };
 
   bool Map(uint8_t* cage);
+  // Zero if there is no room.
+  uint32_t Allocate(uint32_t size);
 
   uint8_t* cage_ = nullptr;
   uint8_t* writable_ = nullptr;
-  uint32_t top_ = kJitCodeStart;
-  Entry* entries_ = nullptr;
-  std::atomic<size_t> entry_count_ = 0;
+  uint32_t* map_of_granule_ = nullptr;
+  std::vector<Range> used_;
+  std::vector<Range> free_;  // Descending, so that the lowest is tried first and is cheap to remove.
 };
 
 }  // namespace coldbrew

@@ -43,7 +43,7 @@ struct CodeMap : Meta {
   // By compiled method.
   Ref<MetaRefs<Method>> methods;
   Ref<MetaData<Extent>> extents;
-  Ref<MetaRefs<HeapObject>> kept;  // What the JIT's code refers to.
+  Ref<MetaRefs<HeapObject>> kept;  // What the JIT's code refers to, and the method's previous map.
 
   uint32_t first_entry() const { return extents->begin()->hot_start; }
   // Visits nothing for a side exit, whose frames the interpreter has taken over.

@@ -2,6 +2,9 @@
 
 #include <pthread.h>
 
+#include "base/futex.h"
+#include "base/os_thread.h"
+
 namespace coldbrew {
 namespace {
 
@@ -13,39 +16,30 @@ constexpr size_t kStackBytes = 8 * kMiB;
 void CompileQueue::Add(Method* method, uint32_t loop_entry, bool is_urgent) {
   std::scoped_lock lock(mutex_);
   requests_.insert(is_urgent ? requests_.begin() : requests_.end(), {Compress(method), loop_entry});
-  if (worker_ != nullptr) worker_->Wake();
-  if (!is_started_) Start();
-}
-
-// If the system has no thread to give, the next request tries again.
-void CompileQueue::Start() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_t handle;
+  if (is_idle_.exchange(0) != 0) FutexWakeOne(is_idle_);
+  // If the system has no thread to give, the next request tries again.
   auto serve = [](void* queue) -> void* { static_cast<CompileQueue*>(queue)->Serve(); };
-  is_started_ = pthread_create(&handle, &attributes, serve, this) == 0;
-  pthread_attr_destroy(&attributes);
+  if (!is_started_) is_started_ = StartOsThread(kStackBytes, serve, this).has_value();
 }
 
 void CompileQueue::Serve() {
   pthread_setname_np(pthread_self(), "coldbrew-jit");
   Thread& thread = Thread::Attach(isolate_, true);
+  // Between requests its stack is not scanned, so nothing left there keeps a class loaded.
+  thread.LeaveForForeignCode();
   while (true) {
-    thread.Poll();
-    std::unique_lock lock(mutex_);
-    worker_ = &thread;
-    if (requests_.empty()) {
-      lock.unlock();
-      thread.Sleep(-1);
-      continue;
-    }
-    Request request = requests_.front();
-    requests_.pop_front();
-    lock.unlock();
-    compile_(thread, thread.Decode<Method>(request.method), request.loop_entry);
+    thread.RunManaged([&] { ServeOne(thread); });
+    while (is_idle_ != 0) FutexWait(is_idle_, 1);
   }
+}
+
+void CompileQueue::ServeOne(Thread& thread) {
+  std::unique_lock lock(mutex_);
+  if (requests_.empty()) return is_idle_.store(1);
+  Request request = requests_.front();
+  requests_.pop_front();
+  lock.unlock();
+  compile_(thread, thread.Decode<Method>(request.method), request.loop_entry);
 }
 
 void CompileQueue::VisitRoots(RootVisitor& visitor) {

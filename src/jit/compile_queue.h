@@ -25,15 +25,15 @@ class CompileQueue {
     uint32_t loop_entry;
   };
 
-  void Start();
   [[noreturn]] void Serve();
+  void ServeOne(Thread& thread);
 
   Isolate& isolate_;
   Compile compile_;
   std::mutex mutex_;  // Never held across a safepoint.
   std::deque<Request> requests_;
   bool is_started_ = false;
-  Thread* worker_ = nullptr;
+  std::atomic<uint32_t> is_idle_ = 0;
 };
 
 }  // namespace coldbrew

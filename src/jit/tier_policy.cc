@@ -189,7 +189,7 @@ void TierPolicy::Compile(Thread& thread, Method* method, uint32_t loop_entry) {
   thread.java_thread == 0 && threshold_ != 0 ? thread.RunUnmanaged(generate) : generate();
 
   lock.lock();
-  CodeMap* map = cache_.Install(thread, lowered, unit, movable);
+  CodeMap* map = cache_.Install(thread, method, lowered, unit, movable);
   if (map == nullptr) return;
   map->loop_entry = loop_entry;
   map->exits_left = is_loop ? 1 : kFirstExitAllowance << std::min(earlier, 24U);
@@ -239,16 +239,21 @@ void TierPolicy::VisitRoots(RootVisitor& visitor) {
   if (!visitor.is_full()) return;
   cache_.VisitRoots(visitor);
   queue_.VisitRoots(visitor);
+  for (auto& [key, history] : histories_) visitor.Weak(&(history.method = Compress(key.first)));
   for (uint32_t& method : trained_methods_) visitor.Weak(&method);
+}
+
+void TierPolicy::OnCollected(bool full) {
+  if (!full) return;
+  cache_.ReclaimDeadCode();
+  std::erase_if(histories_, [](const auto& entry) { return entry.second.method == 0; });
+  std::erase(trained_methods_, 0);
 }
 
 std::vector<Method*> TierPolicy::ProfiledMethods() {
   std::vector<Method*> methods;
   std::scoped_lock lock(mutex_);
-  for (uint32_t method : trained_methods_) {
-    // Zero once its class is unloaded.
-    if (method != 0) methods.push_back(Decompress<Method>(isolate_.heap().cage(), method));
-  }
+  for (uint32_t method : trained_methods_) methods.push_back(Decompress<Method>(isolate_.heap().cage(), method));
   return methods;
 }
 

@@ -23,6 +23,7 @@ class TierPolicy final : public Tiering, public IsolateExtension {
   bool OnHotLoop(Thread& thread, InterpreterFrame& frame, RawValue* result) override;
   bool VisitCompiledFrames(Isolate& isolate, uint32_t return_offset, FrameVisitor visit) override;
   void VisitRoots(RootVisitor& visitor) override;
+  void OnCollected(bool full) override;
   void OnHalt(Thread& thread) override;
 
   void CollectProfile() { collects_ = true; }
@@ -39,6 +40,7 @@ class TierPolicy final : public Tiering, public IsolateExtension {
 
   // Of a method's code, or of its code for one loop.
   struct History {
+    uint32_t method = 0;  // For a collection to clear if its class is unloaded.
     uint32_t compilations = 0;
     uint32_t loop_code = 0;
     bool is_requested = false;

@@ -12,6 +12,17 @@ public class GarbageCollection {
 
     public static class Unloadable {
         static final byte[] BALLAST = new byte[1000];
+
+        static int sum() {
+            int sum = 0;
+            for (byte b : BALLAST) sum += b + 1;
+            return sum;
+        }
+
+        // Compiled code must not keep its class loaded.
+        static {
+            for (int i = 0; i < 200; i++) BALLAST[i] = (byte) sum();
+        }
     }
 
     static class Isolating extends ClassLoader {
