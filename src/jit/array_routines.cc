@@ -66,7 +66,45 @@ int32_t Narrow(const Thread& thread, uint32_t chars, int32_t start, uint32_t byt
   return i;
 }
 
+// Moves between one and two Ts' worth of bytes, which may overlap.
+template <typename T>
+void MoveEnds(uint8_t* to, const uint8_t* from, size_t bytes) {
+  auto first = LoadUnaligned<T>(from);
+  auto last = LoadUnaligned<T>(from + bytes - sizeof(T));
+  StoreUnaligned(to, first);
+  StoreUnaligned(to + bytes - sizeof(T), last);
+}
+
 }  // namespace
+
+bool TryCopy(Thread& thread, uint32_t source, int32_t source_start, uint32_t target, int32_t target_start,
+             int32_t count) {
+  if (source == 0 || target == 0) return false;
+  const ByteArray& from = ArrayAt<uint8_t>(thread, source);
+  const ByteArray& to = ArrayAt<uint8_t>(thread, target);
+  const auto* shape = DecompressNonNull<Shape>(thread.cage, from.class_word);
+  if (from.class_word != to.class_word || !shape->is_array() || (source_start | target_start | count) < 0 ||
+      count > from.length - source_start || count > to.length - target_start) {
+    return false;
+  }
+  const int shift = shape->element_shift;
+  const uint8_t* read = &from.at<uint8_t>(ArrayDataOffset(shift) + (static_cast<size_t>(source_start) << shift));
+  uint8_t* written = &to.at<uint8_t>(ArrayDataOffset(shift) + (static_cast<size_t>(target_start) << shift));
+  const size_t bytes = static_cast<size_t>(count) << shift;
+  if (bytes > 2 * sizeof(Word)) {
+    std::memmove(written, read, bytes);
+  } else if (bytes >= sizeof(Word)) {
+    MoveEnds<Word>(written, read, bytes);
+  } else if (bytes >= sizeof(uint32_t)) {
+    MoveEnds<uint32_t>(written, read, bytes);
+  } else if (bytes >= sizeof(uint16_t)) {
+    MoveEnds<uint16_t>(written, read, bytes);
+  } else if (bytes != 0) {
+    *written = *read;
+  }
+  if (shape->shape_kind == ShapeKind::kObjectArray) DirtyCards(written, bytes);
+  return true;
+}
 
 // Whole words are compared: the first holds the length, and the padding in the last is zero.
 int32_t BytesEqual(Thread& thread, uint32_t left, uint32_t right) {

@@ -9,6 +9,9 @@ class Thread;
 
 namespace entries {
 
+// System.arraycopy between arrays of one class. Returns false, having done nothing, in any other case.
+bool TryCopy(Thread& thread, uint32_t source, int32_t source_start, uint32_t target, int32_t target_start,
+             int32_t count);
 int32_t BytesEqual(Thread& thread, uint32_t left, uint32_t right);
 int32_t CompareLatin1(Thread& thread, uint32_t left, uint32_t right);
 int32_t IndexOfByte(Thread& thread, uint32_t bytes, int32_t wanted, int32_t start, int32_t end);

@@ -109,6 +109,7 @@ int32_t HashObject(Thread& thread, uint32_t object) { return IdentityHash(thread
 
 void ArrayCopy(Thread& thread, uint32_t source, int32_t source_start, uint32_t target, int32_t target_start,
                int32_t count) {
+  if (TryCopy(thread, source, source_start, target, target_start, count)) return;
   CB_LEAVE_COMPILED_CODE();
   CopyArray(thread, thread.Decode(source), source_start, thread.Decode(target), target_start, count);
 }

@@ -146,6 +146,36 @@ bool IsCompileConstant(IntrinsicCall& call) {
   return call.Give(call.emit.Int(call[0]->is_constant() || call[0]->op == Op::kObject ? 1 : 0));
 }
 
+// A handle that is made before its class is initialised calls this, and then drops the call by changing its form. Code
+// that has inlined the first form would call it for ever.
+bool InitializeMemberHolder(IntrinsicCall& call) {
+  const RuntimeView& runtime = call.parser.runtime();
+  if (call[0]->op != Op::kObject) return false;
+  Node* member =
+      call.emit.FoldField(call[0]->object, runtime.BootField("java/lang/invoke/DirectMethodHandle", "member"));
+  Method* method = member != nullptr && member->op == Op::kObject ? runtime.MethodOfMember(member->object) : nullptr;
+  if (method != nullptr) call.parser.CheckInitialized(method->holder);
+  return method != nullptr;
+}
+
+// Serves Unsafe.shouldBeInitialized0 and ensureClassInitialized0, which have nothing to do for an initialised class.
+bool SkipIfInitialized(IntrinsicCall& call) {
+  Emitter& emit = call.emit;
+  Node* state = emit.LoadRaw(emit.ReflectedClass(call[1]), offsetof(Class, init_state), BasicType::kBoolean);
+  call.Guard(emit.Compare(Condition::kEqual, state, emit.Int(0)));
+  return call.Give(emit.Int(0));
+}
+
+// Frames of reflection and of method handles do not count as callers, and are left to the stack walk.
+bool GetCallerClass(IntrinsicCall& call) {
+  const Scope* scope = call.parser.scope();
+  if (!scope->method->is_caller_sensitive || scope->caller == nullptr) return false;
+  const Method* caller = scope->caller->method;
+  bool may_be_skipped = caller->is_hidden || caller->holder->is_hidden ||
+                        (caller->holder->is_boot() && caller->holder->name->view().contains("/reflect/"));
+  return !may_be_skipped && call.Give(call.emit.Object(caller->holder->mirror));
+}
+
 bool GiveFirstArgument(IntrinsicCall& call) { return call.Give(call[0]); }
 
 constexpr std::string_view kClass = "java/lang/Class";
@@ -171,6 +201,10 @@ constexpr IntrinsicEntry kEntries[] = {
     {"java/lang/ref/Reference", "refersTo0", "", RefersTo},
     {"java/lang/ref/PhantomReference", "refersTo0", "", RefersTo},
     {kUnsafe, "allocateInstance", "", AllocateInstance},
+    {kUnsafe, "shouldBeInitialized0", "", SkipIfInitialized},
+    {kUnsafe, "ensureClassInitialized0", "", SkipIfInitialized},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", GetCallerClass},
+    {"java/lang/invoke/DirectMethodHandle", "ensureInitialized", "()V", InitializeMemberHolder},
     {kUnsafe, "loadFence", "", Fence<Order::kAcquire>},
     {kUnsafe, "storeFence", "", Fence<Order::kRelease>},
     {kUnsafe, "storeStoreFence", "", Fence<Order::kRelease>},

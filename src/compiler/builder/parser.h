@@ -44,6 +44,7 @@ class Parser {
   Emitter& emit() const { return emit_; }
   const RuntimeView& runtime() const { return runtime_; }
   const CompileOptions& options() const { return options_; }
+  const Scope* scope() const { return scope_; }
   void CheckNull(Node* object);
   void CheckInitialized(Class* klass);
   Node* NewObject(Class* klass);
