@@ -19,6 +19,7 @@ constexpr Pass kPasses[] = {
     {"simplify-phis", hir::SimplifyPhis},
     {"escape-analysis", hir::ReplaceLocalObjects},
     {"bounds-check-elim", hir::EliminateBoundsChecks},
+    {"hoist-lengths", hir::HoistLengths},
     {"poll-elim", hir::EliminatePolls},
     {"dead-code", hir::EliminateDeadCode},
 };

@@ -167,4 +167,12 @@ Method* RuntimeView::MethodOfMember(HeapObject* member_name) const {
   return MethodOfMemberName(thread_, static_cast<Object*>(member_name));
 }
 
+Class* RuntimeView::HolderOfDirectHandle(const HeapObject* handle) const {
+  const Field* member_field = BootField("java/lang/invoke/DirectMethodHandle", "member");
+  if (!ClassOf(handle)->IsSubtypeOf(member_field->holder)) return nullptr;
+  HeapObject* member = Decode(Read(handle, member_field->offset, BasicType::kReference));
+  HeapObject* mirror = Decode(Read(member, ClassOf(member)->FindField("clazz")->offset, BasicType::kReference));
+  return static_cast<Mirror*>(mirror)->reflected;
+}
+
 }  // namespace coldbrew

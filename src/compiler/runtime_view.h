@@ -46,6 +46,8 @@ class RuntimeView {
   // What MethodHandle.invokeBasic runs, and what a MemberName names. Null if that is not settled.
   Method* EntryOfHandle(const HeapObject* handle) const;
   Method* MethodOfMember(HeapObject* member_name) const;
+  // The class that declares the member of a DirectMethodHandle, or null if this is no such handle.
+  Class* HolderOfDirectHandle(const HeapObject* handle) const;
 
   HeapObject* Decode(RawValue reference) const { return thread_.Decode(static_cast<uint32_t>(reference)); }
 

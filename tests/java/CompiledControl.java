@@ -118,6 +118,19 @@ public class CompiledControl {
     return sum + (long) (scale * 10);
   }
 
+  /** The lengths are read ahead of the loop, where the arrays may still be null. */
+  static int addArrays(int i) {
+    int[] sums = new int[40];
+    int[] terms = i == 1 || i == 2 ? null : new int[i == 3 ? 33 : 40];
+    int count = i == 2 ? 0 : 40;
+    try {
+      for (int k = 0; k < count; k++) sums[k] = k + terms[k];
+    } catch (NullPointerException | ArrayIndexOutOfBoundsException e) {
+      return -sums[32] - sums[33] - 1;
+    }
+    return sums[39];
+  }
+
   static int depth(int n) { return depth(n + 1) + 1; }
 
   /** Two blocks that jump to each other and can both be entered from outside, which Java source cannot express. */
@@ -137,6 +150,7 @@ public class CompiledControl {
   public static void main(String[] args) throws Throwable {
     probe("checks", 8, i -> middle(i));
     probe("handlers", 8, i -> handlers(i));
+    probe("arrays", 4, i -> addArrays(i));
     probe("objects", 3, i -> localObjects(i));
     probe("hierarchy", 4, i -> shape(i).twice() * 10 + shape(i).late());
     probe("initialisation", 3, i -> i == 0 ? 0 : i == 1 ? Lazy.value : Broken.value);

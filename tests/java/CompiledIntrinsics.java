@@ -65,6 +65,11 @@ public class CompiledIntrinsics {
       attempt(out, list -> list.add((Deep8) o == null));
       for (Object[] array : new Object[][] {new Cloneable[1], new Deep8[1], new Object[1]}) attempt(out, list -> array[0] = o);
     }
+    for (int count = 0; count < 20; count++) {
+      byte[] bytes = "abcdefghijklmnopqrstuvwxyz".getBytes(StandardCharsets.ISO_8859_1);
+      System.arraycopy(bytes, count % 3, bytes, 1, count);
+      out.add(bytes);
+    }
     int[] numbers = {1, 2, 3, 4, 5};
     System.arraycopy(numbers, 0, numbers, 1, 4);
     out.add(numbers.clone());
@@ -93,6 +98,8 @@ public class CompiledIntrinsics {
   static final ByteBuffer DIRECT = ByteBuffer.allocateDirect(16);
   static final MethodHandle[] CONSTANTS = {MethodHandles.constant(int.class, 1), MethodHandles.constant(int.class, 2)};
 
+  record Pair(int left, String right) {}
+
   static void handles(List<Object> out) throws Throwable {
     CompiledIntrinsics holder = new CompiledIntrinsics();
     String[] names = {"a"};
@@ -101,6 +108,8 @@ public class CompiledIntrinsics {
                        holder.count, (byte) SMALL.getAndAdd(holder, (byte) -3), holder.small, (String) ELEMENT.getAndSet(names, 0, "b"),
                        names[0], (int) VIEW.get(bytes, 1), new AtomicInteger(3).addAndGet(4), DIRECT.putLong(3, -2L).getShort(9),
                        (String) CONCAT.invokeExact("x", "y"), (int) SIZE.invoke(Set.of(1, 2)), (int) SIZE.invoke(List.of())));
+    out.addAll(List.of(new Pair(1, "a").equals(new Pair(1, "a")), new Pair(1, "a").equals(""), new Pair(2, "b").hashCode(),
+                       MethodHandles.lookup().lookupClass()));
     for (MethodHandle target : CONSTANTS) {
       SITE.setTarget(target);
       out.add((int) CHANGING.invokeExact());

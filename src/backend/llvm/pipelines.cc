@@ -11,8 +11,8 @@ namespace {
 constexpr char kStraight[] = CB_CLEAN_UP;
 constexpr char kLoops[] = CB_CLEAN_UP "," CB_HOIST;
 constexpr char kTightLoops[] =
-    CB_CLEAN_UP "," CB_HOIST "," CB_COMBINE
-                ",loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,"
+    CB_CLEAN_UP "," CB_HOIST "," CB_COMBINE ",loop-mssa(simple-loop-unswitch<nontrivial>),simplifycfg,irce," CB_COMBINE
+                ",simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),gvn,correlated-propagation,dse,"
                 "loop-mssa(licm<allowspeculation>)," CB_COMBINE
                 ",simplifycfg,loop(loop-rotate),loop-vectorize,loop-unroll<O2>," CB_COMBINE
                 ",loop-mssa(licm<allowspeculation>),simplifycfg";

@@ -149,13 +149,9 @@ bool IsCompileConstant(IntrinsicCall& call) {
 // A handle that is made before its class is initialised calls this, and then drops the call by changing its form. Code
 // that has inlined the first form would call it for ever.
 bool InitializeMemberHolder(IntrinsicCall& call) {
-  const RuntimeView& runtime = call.parser.runtime();
-  if (call[0]->op != Op::kObject) return false;
-  Node* member =
-      call.emit.FoldField(call[0]->object, runtime.BootField("java/lang/invoke/DirectMethodHandle", "member"));
-  Method* method = member != nullptr && member->op == Op::kObject ? runtime.MethodOfMember(member->object) : nullptr;
-  if (method != nullptr) call.parser.CheckInitialized(method->holder);
-  return method != nullptr;
+  Class* holder = call[0]->op == Op::kObject ? call.parser.runtime().HolderOfDirectHandle(call[0]->object) : nullptr;
+  if (holder != nullptr) call.parser.CheckInitialized(holder);
+  return holder != nullptr;
 }
 
 // Serves Unsafe.shouldBeInitialized0 and ensureClassInitialized0, which have nothing to do for an initialised class.

@@ -33,6 +33,14 @@ Method* SelectIn(const Class* klass, Method* method) {
   return nullptr;
 }
 
+// guardWithTest wraps its targets to keep them from being inlined until they have run, and then changes the wrapper's
+// form, which code that has inlined the old one would never see.
+Node* WithoutCountingWrapper(Emitter& emit, Node* handle) {
+  Class* klass = handle->op == Op::kObject ? handle->stamp.klass : nullptr;
+  if (klass == nullptr || klass->name->view() != "java/lang/invoke/MethodHandleImpl$CountingWrapper") return handle;
+  return emit.LoadField(handle, klass->FindField("target"));
+}
+
 }  // namespace
 
 void Parser::PopArguments(std::string_view descriptor, bool has_receiver, Invocation& call) {
@@ -240,6 +248,7 @@ void Parser::CallHandlePrimitive(Method* primitive, Invocation& call) {
   if (kind == HandlePrimitive::kLinkToNative) return EmitCall(emit_.Object(primitive), nullptr, call);
   const bool is_basic = kind == HandlePrimitive::kInvokeBasic;
   const bool dispatches = kind == HandlePrimitive::kLinkToVirtual || kind == HandlePrimitive::kLinkToInterface;
+  if (is_basic) call.arguments[0] = WithoutCountingWrapper(emit_, call.arguments[0]);
   Node* selector = is_basic ? call.arguments.front() : call.arguments.back();
   Method* target = nullptr;
   if (HeapObject* object = selector->constant_object()) {

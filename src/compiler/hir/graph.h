@@ -34,7 +34,7 @@ using lir::Type;
   X(FusedMultiplyAdd, "fma")           /* (x, y, addend) */                                                            \
   X(ClassOf, "class-of")               /* (object) */                                                                  \
   X(MirrorOf, "mirror-of")             /* (class) */                                                                   \
-  X(ArrayLength, "length")             /* (array) */                                                                   \
+  X(ArrayLength, "length")             /* (array) [bits: 1 if it may be null, which gives any number] */               \
   X(InstanceOf, "instance-of")         /* (object) [object: class, hint, bits: 1 if never null] */                     \
   X(IsSubtype, "is-subtype")           /* (class, class) */                                                            \
   X(IsOverridden, "is-overridden")     /* (receiver) [object: method] By a class as old as the receiver's. */          \

@@ -74,8 +74,13 @@ lir::Value Lowering::LowerLoad(const Node* node) {
   switch (node->op) {
     case Op::kClassOf: return LoadClass(Use(base));
     case Op::kMirrorOf: return LoadMeta(Use(base), offsetof(Class, mirror));
-    case Op::kArrayLength:
-      return lir_.Load(Type::kI32, AddressIn(base, kArrayLengthOffset), {.order = Order::kInvariant, .alias = kHeader});
+    case Op::kArrayLength: {
+      Address address = AddressIn(base, kArrayLengthOffset);
+      if (node->bits != 0) {
+        address.reference = lir_.Select(IsZero(address.reference), Reference(graph_.root->method), address.reference);
+      }
+      return lir_.Load(Type::kI32, address, {.order = Order::kInvariant, .alias = kHeader});
+    }
     case Op::kIsOverridden: {
       Address flag =
           Address::InCage(SymbolFor(CodeSymbol::Kind::kCageOffset, node->object), offsetof(Method, is_overridden));

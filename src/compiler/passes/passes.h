@@ -8,6 +8,7 @@ namespace coldbrew::hir {
 void SimplifyPhis(Graph& graph);
 void ReplaceLocalObjects(Graph& graph);
 void EliminateBoundsChecks(Graph& graph);
+void HoistLengths(Graph& graph);
 void EliminatePolls(Graph& graph);
 void EliminateDeadCode(Graph& graph);
 
