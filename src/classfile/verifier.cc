@@ -437,8 +437,9 @@ class MethodVerifier {
 }  // namespace
 }  // namespace verifier
 
-std::expected<void, VerifyFailure> VerifyClass(const ClassFile& file, ClassHierarchy& hierarchy) {
-  verifier::ClassContext context(file, hierarchy);
+std::expected<void, VerifyFailure> VerifyClass(const ClassFile& file, ClassHierarchy& hierarchy,
+                                               std::string_view hidden_name) {
+  verifier::ClassContext context(file, hierarchy, hidden_name.empty() ? file.name() : hidden_name);
   for (const MethodInfo& method : file.methods) {
     if (method.code_offset == 0) continue;
     verifier::MethodVerifier method_verifier(context, method);

@@ -35,7 +35,9 @@ struct VerifyFailure {
   std::string message;
 };
 
-// `file` must have passed the format checks.
-std::expected<void, VerifyFailure> VerifyClass(const ClassFile& file, ClassHierarchy& hierarchy);
+// `file` must have passed the format checks. A hidden class goes by `hidden_name`, so that the name in its file, where
+// a descriptor has it, means another class.
+std::expected<void, VerifyFailure> VerifyClass(const ClassFile& file, ClassHierarchy& hierarchy,
+                                               std::string_view hidden_name = {});
 
 }  // namespace coldbrew

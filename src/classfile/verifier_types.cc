@@ -4,11 +4,11 @@
 
 namespace coldbrew::verifier {
 
-ClassContext::ClassContext(const ClassFile& file, ClassHierarchy& hierarchy)
+ClassContext::ClassContext(const ClassFile& file, ClassHierarchy& hierarchy, std::string_view own_name)
     : file_(file), pool_(file.pool()), hierarchy_(hierarchy) {
   name_ids_.reserve(pool_.count / 4);
   object_type_ = ClassNamed("java/lang/Object");
-  this_type_ = ClassNamed(file.name());
+  this_type_ = ClassNamed(own_name);
 }
 
 Type ClassContext::ClassNamed(std::string_view name) {
@@ -38,6 +38,7 @@ Type ClassContext::FromConstant(uint16_t index) {
     Reject(fmt::format("Illegal type at constant pool entry {}", index));
     return object_type_;
   }
+  if (index == file_.this_class_index) return this_type_;
   std::string_view name = pool_.class_name(index);
   return name.starts_with('[') ? FromDescriptor(name) : ClassNamed(name);
 }

@@ -45,7 +45,7 @@ struct Type {
 
 class ClassContext {
  public:
-  ClassContext(const ClassFile& file, ClassHierarchy& hierarchy);
+  ClassContext(const ClassFile& file, ClassHierarchy& hierarchy, std::string_view own_name);
 
   const ClassFile& file() const { return file_; }
   const ConstantPool& pool() const { return pool_; }

@@ -15,10 +15,10 @@ class LoadingHierarchy final : public ClassHierarchy {
   LoadingHierarchy(Thread& thread, Class* subject) : thread_(thread), subject_(subject) {}
 
   Answer IsAssignable(std::string_view source, std::string_view target) override {
-    Class* target_class = LoadAsSeenBy(thread_, subject_, target);
+    Class* target_class = Load(target);
     if (target_class == nullptr) return Answer::kLoadingFailed;
     if (target_class->is_interface()) return Answer::kYes;
-    Class* source_class = LoadAsSeenBy(thread_, subject_, source);
+    Class* source_class = Load(source);
     if (source_class == nullptr) return Answer::kLoadingFailed;
     return source_class->IsSubtypeOf(target_class) ? Answer::kYes : Answer::kNo;
   }
@@ -36,6 +36,10 @@ class LoadingHierarchy final : public ClassHierarchy {
   }
 
  private:
+  Class* Load(std::string_view name) {
+    return name == subject_->name->view() ? subject_ : LoadClass(thread_, subject_->loader, name);
+  }
+
   Thread& thread_;
   Class* subject_;
 };
@@ -47,7 +51,7 @@ bool VerifyLoadedClass(Thread& thread, Class* klass) {
   // Its format was checked when it was defined.
   ClassFile file = *ParseClassFile({klass->class_file->begin(), klass->class_file->end()}, {.trusted = true});
   LoadingHierarchy hierarchy(thread, klass);
-  auto verified = VerifyClass(file, hierarchy);
+  auto verified = VerifyClass(file, hierarchy, klass->is_hidden ? klass->name->view() : "");
   if (verified || verified.error().kind == VerifyFailure::Kind::kLoadingFailed) return verified.has_value();
   // Stack maps were optional in the version that introduced them.
   if (klass->major_version == kJava6Version) return VerifyByInference(thread, klass);

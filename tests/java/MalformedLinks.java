@@ -46,6 +46,13 @@ public class MalformedLinks {
         show(c -> c.withInterfaceSymbols(of(Closed.class)));
 
         Definer definer = new Definer();
+        ClassDesc self = ClassDesc.of("Unnamable");
+        try {
+            java.lang.invoke.MethodHandles.lookup().defineHiddenClass(ClassFile.of().build(self, c -> c.withMethodBody("self",
+                MethodTypeDesc.of(self), 0, b -> b.aload(0).areturn())), true);
+        } catch (NoClassDefFoundError e) {
+            System.out.println(e);
+        }
         var missing = MethodHandleDesc.ofMethod(DirectMethodHandleDesc.Kind.STATIC, CD_Object, "none", MethodTypeDesc.of(ClassDesc.of("None")));
         try {
             definer.define("Handle", c -> c.withMethodBody("get", MethodTypeDesc.of(CD_Object), ACC_PUBLIC | ACC_STATIC,
