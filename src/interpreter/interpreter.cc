@@ -23,10 +23,12 @@ constexpr size_t kSpareSlots = 2;
 Slot* EndOf(InterpreterFrame* frame) { return frame->operands() + frame->method->max_stack + kSpareSlots; }
 
 // Null if there is no room.
-[[gnu::always_inline]] inline InterpreterFrame* PushFrame(Thread& thread, Method* method, Slot* locals, bool is_entry) {
+[[gnu::always_inline]] inline InterpreterFrame* PushFrame(Thread& thread, Method* method, Slot* locals, bool is_entry,
+                                                          size_t allowance = 0) {
   auto address = AlignUp(reinterpret_cast<uintptr_t>(locals + method->max_locals), alignof(InterpreterFrame));
   auto* frame = reinterpret_cast<InterpreterFrame*>(address);  // NOLINT(performance-no-int-to-ptr)
-  if (frame->operands() + method->max_stack + kSpareSlots > thread.interpreter_stack_limit) [[unlikely]] {
+  if (frame->operands() + method->max_stack + kSpareSlots > thread.interpreter_stack_limit + (allowance / sizeof(Slot)))
+      [[unlikely]] {
     return nullptr;
   }
   *frame = {.caller = thread.frame,
@@ -37,6 +39,12 @@ Slot* EndOf(InterpreterFrame* frame) { return frame->operands() + frame->method-
             .sp = frame->operands(),
             .is_entry = is_entry};
   return thread.frame = frame;
+}
+
+InterpreterFrame* PushFrameOrThrow(Thread& thread, Method* method, Slot* locals, bool is_entry) {
+  InterpreterFrame* frame = PushFrame(thread, method, locals, is_entry);
+  if (frame == nullptr) frame = PushFrame(thread, method, locals, is_entry, thread.StackAllowance());
+  return frame != nullptr ? frame : thread.ThrowStackOverflow();
 }
 
 Slot* FreeSlots(const Thread& thread) {
@@ -122,11 +130,8 @@ const uint8_t* FindHandler(Thread& thread, InterpreterFrame* frame) {
     if (callee->hotness_budget <= 0) OnBudgetSpent(thread, callee);
     if (!callee->is_compiled()) {
       if (callee->hotness_budget > 0) --callee->hotness_budget;
-      InterpreterFrame* pushed = PushFrame(thread, callee, arguments, false);
-      if (pushed == nullptr) {
-        thread.ThrowStackOverflow();
-        CB_GO(Unwind);
-      }
+      InterpreterFrame* pushed = PushFrameOrThrow(thread, callee, arguments, false);
+      if (pushed == nullptr) CB_GO(Unwind);
       frame->sp = arguments;
       frame = pushed;
       Begin(thread, frame);
@@ -272,8 +277,8 @@ RawValue Interpret(Thread& thread, Method* method, const Slot* arguments) {
   if (method->hotness_budget <= 0) OnBudgetSpent(thread, method);
   if (method->is_compiled()) return Invoke(thread, method, arguments);
   if (method->hotness_budget > 0) --method->hotness_budget;
-  InterpreterFrame* frame = PushFrame(thread, method, FreeSlots(thread), true);
-  if (frame == nullptr) return thread.ThrowStackOverflow();
+  InterpreterFrame* frame = PushFrameOrThrow(thread, method, FreeSlots(thread), true);
+  if (frame == nullptr) return 0;
   for (size_t i = 0; i < method->argument_slots; ++i) frame->locals[i] = arguments[i];
   Activation activation(thread, Activation::Kind::kInterpreted);
   Begin(thread, frame);

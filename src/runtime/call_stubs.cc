@@ -26,13 +26,15 @@ extern "C" RawValue coldbrew_run_from_bridge(Thread& thread, uint32_t method_bit
     StoreUnaligned(next, cursor.Next(IsFloat(kind)));
     next += IsWide(kind) ? 2 : 1;
   }
+  // Registers that carried no argument would keep garbage alive for as long as the call lasts.
+  std::ranges::fill(arguments.integers, 0);
   RawValue result = Invoke(thread, method, slots);
   return method->return_type == BasicType::kReference ? static_cast<uint32_t>(result) : result;
 }
 
 RawValue CallCompiled(Thread& thread, uint32_t entry, std::string_view shape, bool returns_float,
                       const Slot* arguments) {
-  MachineArguments machine [[clang::uninitialized]];
+  MachineArguments machine{};
   if (shape.size() > MachineArguments::kIntegerRegisters) {
     machine.stack = static_cast<uint64_t*>(alloca(shape.size() * sizeof(uint64_t)));
   }

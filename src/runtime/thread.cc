@@ -165,8 +165,20 @@ bool Thread::CheckStackSlow() {
   // The limit is put back first, so that a request that comes meanwhile is not lost.
   stack_limit = real_stack_limit_.load();
   if (poll_requested != 0) PollSlow();
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >= real_stack_limit_) return true;
+  auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (here >= real_stack_limit_ || here + StackAllowance() >= real_stack_limit_) return true;
   return ThrowStackOverflow();
+}
+
+size_t Thread::StackAllowance() {
+  constexpr int kDeepestLockCode = 24;
+  bool is_reserved = false;
+  int depth = 0;
+  WalkStack(*this, [&](const JavaFrame& running) {
+    is_reserved = running.method->has_reserved_stack;
+    return !is_reserved && ++depth < kDeepestLockCode;
+  });
+  return is_reserved && !is_overflowing_ ? kOverflowReserve / 4 : 0;
 }
 
 Thrown Thread::ThrowStackOverflow() {

@@ -120,6 +120,9 @@ class Thread {
            CheckStackSlow();
   }
   Thrown ThrowStackOverflow();
+  // How far past its limit a stack may go: a little, inside a @ReservedStackAccess method, so that an overflow
+  // does not leave a lock half taken.
+  size_t StackAllowance();
 
   // Runs code that may block or take long. Collections go on meanwhile, so it may use only pinned objects'
   // primitive contents, and metadata.

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.lang.ref.*;
 import java.util.*;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 
 public class GarbageCollection {
     static Object revived;
@@ -58,7 +58,7 @@ public class GarbageCollection {
         var toKept = new WeakReference<>(kept, queue);
         Reference<Object> weak = elsewhere(() -> new WeakReference<>(new Object(), queue));
         Reference<Object> soft = elsewhere(() -> new SoftReference<>(new Object()));
-        System.out.println("weak " + collects(() -> weak.refersTo(null)) + " " + (queue.remove() == weak));
+        System.out.println("weak " + collects(() -> weak.refersTo(null)) + " " + (queue.remove(10_000) == weak));
         System.out.println("kept " + (toKept.get() == kept) + ", soft " + (soft.get() != null));
 
         var finalized = new CountDownLatch(1);
@@ -71,7 +71,16 @@ public class GarbageCollection {
         }, queue));
         System.out.println("finalized " + collects(() -> finalized.getCount() == 0) + ", phantom waits " + !phantom.refersTo(null));
         revived = null;
-        System.out.println("phantom " + collects(() -> phantom.refersTo(null)) + " " + (queue.remove() == phantom));
+        // Another object takes its place in whatever the finaliser thread's stack has left over.
+        var displaced = new CountDownLatch(1);
+        elsewhere(() -> new Object() {
+            @Override
+            protected void finalize() {
+                displaced.countDown();
+            }
+        }.hashCode());
+        collects(() -> displaced.getCount() == 0);
+        System.out.println("phantom " + collects(() -> phantom.refersTo(null)) + " " + (queue.remove(10_000) == phantom));
 
         var cleaned = new CountDownLatch(1);
         Cleaner cleaner = Cleaner.create();
@@ -116,10 +125,33 @@ public class GarbageCollection {
         }
     }
 
+    static final ReentrantLock[] LOCKS = new ReentrantLock[101];
+
+    // Takes the lock at each depth on the way back from an overflow, so that some attempt runs out of stack part way.
+    static int lockNearOverflow() {
+        int attempts = 0;
+        try {
+            attempts = lockNearOverflow();
+        } catch (StackOverflowError e) {
+            // The attempts begin here.
+        }
+        if (attempts > 100) return attempts;
+        var lock = LOCKS[attempts];
+        try {
+            lock.lock();
+        } catch (StackOverflowError e) {
+            // Not having taken it at all is fine.
+        }
+        return attempts + 1;
+    }
+
     public static void main(String[] args) throws Exception {
         references();
         identityAndLocksSurviveMoving();
         exhaustMemory();
+        Arrays.setAll(LOCKS, i -> new ReentrantLock());
+        lockNearOverflow();
+        System.out.println("half-taken locks " + Arrays.stream(LOCKS).filter(lock -> lock.isLocked() != lock.isHeldByCurrentThread()).count());
         for (int i = 0; i < 2; i++) {
             try {
                 recurse(0);
