@@ -1,6 +1,6 @@
 # The boot image: the JDK started, with the code that most programs need compiled. What that is comes from a profile
 # of the programs in training/.
-option(COLDBREW_OPTIMIZE_BOOT_IMAGE "Compile the boot image's hottest code with LLVM" OFF)
+option(COLDBREW_OPTIMIZE_BOOT_IMAGE "Compile the boot image's hottest code with LLVM" ON)
 
 add_executable(coldbrew-boot-image main.cc)
 target_link_libraries(coldbrew-boot-image PRIVATE coldbrew_aot)

@@ -40,6 +40,7 @@ namespace coldbrew {
   X(kObjectNatives)               \
   X(kObjectStreamClassNatives)    \
   X(kPerfCounterNatives)          \
+  X(kWhiteBoxNatives)             \
   X(kPerfNatives)                 \
   X(kPhantomReferenceNatives)     \
   X(kPreviewFeaturesNatives)      \

@@ -105,7 +105,7 @@ void TierPolicy::Promote(Thread& thread, Method* method) {
     std::scoped_lock lock(mutex_);
     if (std::exchange(method->tier, kProfiled) == kUntouched) trained_methods_.push_back(Compress(method));
     method->hotness_budget = threshold_;
-  } else if (!compiles_) {
+  } else if (!compiles_ || method->tier == kExcluded) {
     method->hotness_budget = INT32_MAX;
   } else if (method->tier == kUntouched && threshold_ != 0) {
     method->tier = kCounted;
@@ -145,8 +145,18 @@ bool TierPolicy::OnHotLoop(Thread& thread, InterpreterFrame& frame, RawValue* re
   return true;
 }
 
+bool TierPolicy::MayCompile(Method* method) { return compiles_ && method->tier != kExcluded && CanCompile(method); }
+
+void TierPolicy::Exclude(Method* method) { method->tier = kExcluded; }
+
+void TierPolicy::CompileNow(Thread& thread, Method* method) {
+  if (!MayCompile(method) || method->is_compiled()) return;
+  method->tier = kRequested;
+  Compile(thread, method, CodeMap::kNotALoop);
+}
+
 void TierPolicy::Request(Thread& thread, Method* method, uint32_t loop_entry) {
-  if (!CanCompile(method)) return;
+  if (!MayCompile(method)) return;
   auto room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - kCompilerStackBytes;
   if (threshold_ == 0 && room > thread.stack_limit) return Compile(thread, method, loop_entry);
   queue_.Add(method, loop_entry, loop_entry != CodeMap::kNotALoop);

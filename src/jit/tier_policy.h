@@ -22,6 +22,10 @@ class TierPolicy final : public Tiering, public IsolateExtension {
   void OnHotCall(Thread& thread, Method* method) override;
   bool OnHotLoop(Thread& thread, InterpreterFrame& frame, RawValue* result) override;
   bool VisitCompiledFrames(Isolate& isolate, uint32_t return_offset, FrameVisitor visit) override;
+  bool MayCompile(Method* method) override;
+  void CompileNow(Thread& thread, Method* method) override;
+  void Exclude(Method* method) override;
+  void Discard(Method* method) override;
   void VisitRoots(RootVisitor& visitor) override;
   void OnCollected(bool full) override;
   void OnHalt(Thread& thread) override;
@@ -36,7 +40,7 @@ class TierPolicy final : public Tiering, public IsolateExtension {
 
  private:
   // The values of Method::tier.
-  enum Tier : uint8_t { kUntouched, kCounted, kProfiled, kRequested };
+  enum Tier : uint8_t { kUntouched, kCounted, kProfiled, kRequested, kExcluded };
 
   // Of a method's code, or of its code for one loop.
   struct History {
@@ -52,7 +56,6 @@ class TierPolicy final : public Tiering, public IsolateExtension {
   void Promote(Thread& thread, Method* method);
   void Request(Thread& thread, Method* method, uint32_t loop_entry);
   void Compile(Thread& thread, Method* method, uint32_t loop_entry);
-  void Discard(Method* method);
   bool ExitsConstantly(Method* method);
 
   Isolate& isolate_;

@@ -193,7 +193,7 @@ class OptionApplier {
     if (is_off) return name == "StackTraceInThrowable" ? Refuse("way to turn stack traces off") : Result<>();
     if (IsOneOf(name, {"StartFlightRecording", "FlightRecorderOptions"})) return Refuse("flight recorder");
     if (IsOneOf(name, {"OnError", "OnOutOfMemoryError", "CrashOnOutOfMemoryError"})) return Refuse("actions on errors");
-    if (IsOneOf(name, {"EnableJVMCI", "WhiteBoxAPI"})) return Refuse("HotSpot interfaces");
+    if (name == "EnableJVMCI") return Refuse("JVMCI");
     if (IsOneOf(name, {"Flags", "VMOptionsFile"})) return Refuse("such files; use an @argfile");
     return is_on || text.contains('=') ? Result<>() : Unrecognized();
   }

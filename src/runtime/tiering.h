@@ -19,6 +19,12 @@ class Tiering {
   // Returns false if `visit` did.
   virtual bool VisitCompiledFrames(Isolate& isolate, uint32_t return_offset, FrameVisitor visit) = 0;
 
+  // For tests that steer the JIT.
+  virtual bool MayCompile(Method* method) = 0;
+  virtual void CompileNow(Thread& thread, Method* method) = 0;
+  virtual void Exclude(Method* method) = 0;
+  virtual void Discard(Method* method) = 0;
+
  protected:
   ~Tiering() = default;
 };

@@ -16,6 +16,8 @@ namespace {
 TEST(Natives, EachEntryNamesExactlyOneMethodOfTheJdk) {
   JImage modules = FindJdkHome().value().OpenModules().value();
   for (const NativeClass* table : AllNatives()) {
+    // That one comes with OpenJDK's tests, not with the JDK.
+    if (std::string_view(table->name).starts_with("jdk/test/")) continue;
     auto resource = modules.FindClass(table->name);
     ASSERT_TRUE(resource) << table->name;
     ClassFile file = ParseClassFile(modules.Read(*resource)).value();
