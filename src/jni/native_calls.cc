@@ -102,7 +102,7 @@ RawValue ConvertResult(Thread& thread, BasicType type, MachineResult result) {
 
 RawValue CallJni(Thread& thread, Method* method, const Slot* arguments) {
   // The caller's slots are no longer roots. These copies are, for the whole call.
-  [[clang::uninitialized]] MachineArguments machine;
+  MachineArguments machine = {};
   std::string_view shape = method->shape->view();
   machine.stack = static_cast<uint64_t*>(__builtin_alloca((shape.size() + 1) * sizeof(uint64_t)));
   NativeFrame frame(thread, method->holder->loader);
