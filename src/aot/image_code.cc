@@ -25,6 +25,16 @@ constexpr double kMinLlvmDensity = 10;
 // From this on, a method lies with the other hot ones rather than in the order of start-up.
 constexpr double kHotDensity = 300;
 
+// Calls go through Method::entry to code that the JIT may have to replace, so that they find the replacement.
+constexpr uint8_t kForwarder[] = {
+    0x41, 0xBA, 0,    0,    0,
+    0,                                                // mov r10d, method
+    0x43, 0x8B, 0x44, 0xD6, offsetof(Method, entry),  // mov eax, [r14 + r10 * 8 + entry]
+    0x4C, 0x01, 0xF0,                                 // add rax, r14
+    0xFF, 0xE0,                                       // jmp rax
+};
+constexpr uint32_t kForwardedMethodOffset = 2;
+
 enum class Section : uint8_t { kHot, kStartUp, kUnused };
 
 struct Unit {
@@ -34,6 +44,7 @@ struct Unit {
   double density = 0;  // How often its average instruction then runs.
   backend::Backend backend = backend::Backend::kBaseline;
   lir::Placement placement = {};
+  uint32_t forwarder = 0;  // The cage offset at which direct calls arrive, if not at the code itself.
 
   Section section() const {
     return density >= kHotDensity ? Section::kHot : calls > 0 ? Section::kStartUp : Section::kUnused;
@@ -53,12 +64,11 @@ std::vector<Unit> LowerAll(Thread& thread, const ImageCodeOptions& options) {
   Compiler compiler(runtime);
   std::vector<Unit> units;
   for (Method* method : methods) {
-    CompileOptions how = {
-        .target = options.target,
-        .speculation = switches.HasDebugSwitch("untrained-exits") ? Speculation::kFull : Speculation::kStored,
-        .executions = InvocationsOf(method) > 0 ? InvocationsOf(method) : kUntrainedExecutions,
-        .image_methods = &chosen,
-        .verify = switches.HasDebugSwitch("verify-ir")};
+    CompileOptions how = {.target = options.target,
+                          .speculation = Speculation::kStored,
+                          .executions = InvocationsOf(method) > 0 ? InvocationsOf(method) : kUntrainedExecutions,
+                          .image_methods = &chosen,
+                          .verify = switches.HasDebugSwitch("verify-ir")};
     units.push_back({method, compiler.Compile(method, how)});
   }
   return units;
@@ -108,6 +118,10 @@ uint64_t LayOut(std::vector<Unit>& units, const std::vector<lir::CompiledUnit>& 
     for (Section section : {Section::kHot, Section::kStartUp, Section::kUnused}) {
       for (size_t i = 0; i < units.size(); ++i) {
         if (units[i].section() != section) continue;
+        if (!is_cold && units[i].lowered.may_exit_always) {
+          units[i].forwarder = static_cast<uint32_t>(end);
+          end += sizeof kForwarder;
+        }
         end = is_cold ? end : AlignUp(end, compiled[i].alignment);
         (is_cold ? units[i].placement.cold_offset : units[i].placement.hot_offset) = static_cast<uint32_t>(end);
         end += is_cold ? compiled[i].cold_size() : compiled[i].hot_size;
@@ -118,6 +132,11 @@ uint64_t LayOut(std::vector<Unit>& units, const std::vector<lir::CompiledUnit>& 
 }
 
 void Place(Unit& unit, const lir::CompiledUnit& compiled, ImageCode& code) {
+  if (unit.forwarder != 0) {
+    uint32_t offset = unit.forwarder - kImageCodeStart;
+    std::ranges::copy(kForwarder, code.bytes.begin() + offset);
+    code.references.push_back({offset + kForwardedMethodOffset, CodeReference::Kind::kReference, 0, unit.method});
+  }
   unit.placement.hot_bytes = code.bytes.data() + (unit.placement.hot_offset - kImageCodeStart);
   unit.placement.cold_bytes = code.bytes.data() + (unit.placement.cold_offset - kImageCodeStart);
   lir::Place(compiled, unit.placement, [&](lir::Symbol symbol) {
@@ -169,7 +188,8 @@ Result<ImageCode> CompileImageCode(Thread& thread, const ImageCodeOptions& optio
 
   ImageCode code = {.bytes = std::vector<uint8_t>(end - kImageCodeStart)};
   WriteStubs(code.bytes.data());
-  for (const Unit& unit : units) unit.method->entry = unit.placement.hot_offset;
+  // Until all is placed, a method's entry is where direct calls go.
+  for (const Unit& unit : units) unit.method->entry = unit.forwarder != 0 ? unit.forwarder : unit.placement.hot_offset;
   CodeMapBuilder map;
   for (size_t i = 0; i < units.size(); ++i) {
     Unit& unit = units[i];
@@ -182,6 +202,7 @@ Result<ImageCode> CompileImageCode(Thread& thread, const ImageCodeOptions& optio
         unit.method->FullName(), unit.density, unit.lowered.function.instructions.size(), (*compiled)[i].hot_size,
         (*compiled)[i].cold_size());
   }
+  for (const Unit& unit : units) unit.method->entry = unit.placement.hot_offset;
   thread.isolate().roots().image_code = map.Build(thread);
   return code;
 }

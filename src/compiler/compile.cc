@@ -74,6 +74,7 @@ LoweredMethod Compiler::Compile(Method* method, const CompileOptions& options) {
   hir::BuildGraph(compilation, method);
   RunPasses(graph, options);
   LoweredMethod lowered = hir::Lower(graph, options);
+  lowered.may_exit_always = compilation.lacks_links;
   lowered.inlined_calls = std::move(compilation.inlined_calls);
   if (options.dump_around == "lir") Log("lir: {}\n{}", method->FullName(), lir::Print(lowered.function));
   if (options.verify) {

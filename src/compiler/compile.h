@@ -82,6 +82,8 @@ struct LoweredMethod {
   std::vector<CodeSite> sites;
   std::vector<HeapObject*> movable_objects;
   std::vector<InlinedCall> inlined_calls;
+  // It has an exit that ordinary work may reach, as opposed to one on the way to an exception.
+  bool may_exit_always = false;
 };
 
 // False for methods that use subroutines, and for natives other than some intrinsics.

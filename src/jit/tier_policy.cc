@@ -222,6 +222,7 @@ void TierPolicy::Discard(Method* method) {
 bool TierPolicy::ExitsConstantly(Method* method) {
   History& history = histories_[{method, CodeMap::kNotALoop}];
   if (history.exits++ % kExitsPerWindow != 0) return false;
+  if (threshold_ == 0) return history.exits > kExitsPerWindow;
   int64_t now = MonotonicNanoseconds();
   return now - std::exchange(history.window_start, now) < kWindowNanoseconds;
 }

@@ -54,7 +54,7 @@ void Parser::ParseInvoke(Instruction at) {
   Invocation call = {.executions = ExecutionsOfCall()};
   call.honours_force_inline = is_forced_ || call.executions >= kWarmExecutions;
   if (StartInvocation(at, call)) return FinishInvocation(at, call);
-  Exit();
+  ExitUnlinked();
 }
 
 bool Parser::StartInvocation(Instruction at, Invocation& call) {

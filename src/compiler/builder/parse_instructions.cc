@@ -95,7 +95,7 @@ void Parser::ParseConstant(Instruction at) {
   if (std::optional<RawValue> value = runtime_.ResolvedConstant(method_, at.constant_index())) {
     return Push(emit_.FromRaw(type, *value));
   }
-  if (options_.speculation == Speculation::kFull || TypeOf(type) != Type::kRef) return Exit();
+  if (options_.speculation == Speculation::kFull || TypeOf(type) != Type::kRef) return ExitUnlinked();
   Node* arguments[] = {emit_.Object(method_->holder), emit_.Int(at.constant_index())};
   Push(CallRuntime(RuntimeEntry::kLoadDynamicConstant, Type::kRef, arguments));
 }

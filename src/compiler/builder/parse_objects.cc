@@ -39,7 +39,7 @@ bool Parser::FoldLatentStatic(Field* field) {
   Fork fork = emit_.Branch(emit_.IsNotNull(group), kAlways);
   if (fork.if_false) {
     emit_.Resume(std::move(fork.if_false));
-    Exit();
+    ExitUnlinked();
   }
   emit_.Resume(std::move(fork.if_true));
   Push(value);
@@ -48,7 +48,7 @@ bool Parser::FoldLatentStatic(Field* field) {
 
 void Parser::ParseField(Instruction at) {
   Field* field = runtime_.ResolvedField(method_, at);
-  if (field == nullptr) return Exit();
+  if (field == nullptr) return ExitUnlinked();
   if (field->is_static()) CheckInitialized(field->holder);
   if (at.opcode() == Opcode::kGetstatic && FoldLatentStatic(field)) return;
   Node* value = at.opcode() == Opcode::kPutstatic || at.opcode() == Opcode::kPutfield ? Pop() : nullptr;
@@ -111,9 +111,9 @@ Node* Parser::NewArray(Class* array_class, Node* length) {
 void Parser::ParseAllocation(Instruction at) {
   if (at.opcode() == Opcode::kNewarray) return Push(NewArray(runtime_.PrimitiveArrayClass(BasicType{at.u8(1)}), Pop()));
   Class* klass = runtime_.ResolvedClass(method_, at.constant_index());
-  if (klass == nullptr) return Exit();
+  if (klass == nullptr) return ExitUnlinked();
   if (at.opcode() == Opcode::kNew) {
-    return klass->is_abstract() || klass->is_interface() ? Exit() : Push(NewObject(klass));
+    return klass->is_abstract() || klass->is_interface() ? ExitUnlinked() : Push(NewObject(klass));
   }
   if (at.opcode() == Opcode::kAnewarray) {
     if (klass->array_class != nullptr) return Push(NewArray(klass->array_class, Pop()));
@@ -135,7 +135,7 @@ void Parser::ParseTypeTest(Instruction at) {
     // Null passes without resolving the class.
     Fork fork = emit_.Branch(emit_.IsNull(object), kAlways);
     emit_.Resume(std::move(fork.if_false));
-    if (emit_.is_reachable()) Exit();
+    if (emit_.is_reachable()) ExitUnlinked();
     emit_.Resume(std::move(fork.if_true));
     if (emit_.is_reachable()) slots_.back() = is_cast ? emit_.Null() : emit_.Int(0);
     return;

@@ -295,6 +295,11 @@ void Parser::Exit(std::span<Node* const> operands) {
   slots_.resize(size);
 }
 
+void Parser::ExitUnlinked() {
+  compilation_.lacks_links = true;
+  Exit();
+}
+
 void Parser::Push(Node* value) {
   slots_.push_back(value);
   if (Is64Bit(value->type)) slots_.push_back(nullptr);

@@ -17,6 +17,7 @@ struct Compilation {
   const RuntimeView& runtime;
   Emitter emitter;
   std::vector<InlinedCall> inlined_calls = {};
+  bool lacks_links = false;
 };
 
 void BuildGraph(Compilation& compilation, Method* method);
@@ -73,6 +74,8 @@ class Parser {
   void Check(const Expression& expression, Class* hint = nullptr);
   // Leaves the rest to the interpreter, which starts at the current instruction with `operands` pushed again.
   void Exit(std::span<Node* const> operands = {});
+  // An exit for a reference that is not resolved, or a latent class that was not published.
+  void ExitUnlinked();
   void DescribeFrame(bool is_innermost, ExitFrame& frame, std::vector<Node*>& values) const;
   Position position() const { return {scope_, bci_}; }
 
