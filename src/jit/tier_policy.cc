@@ -105,7 +105,9 @@ void TierPolicy::Promote(Thread& thread, Method* method) {
     std::scoped_lock lock(mutex_);
     if (std::exchange(method->tier, kProfiled) == kUntouched) trained_methods_.push_back(Compress(method));
     method->hotness_budget = threshold_;
-  } else if (!compiles_ || method->tier == kExcluded) {
+    if (threshold_ != 0 || trains_) return;
+  }
+  if (!compiles_ || method->tier == kExcluded) {
     method->hotness_budget = INT32_MAX;
   } else if (method->tier == kUntouched && threshold_ != 0) {
     method->tier = kCounted;
