@@ -1,17 +1,9 @@
 // Where every upcall stub jumps; see foreign_upcalls.cc. It builds a MachineArguments on the stack.
   .intel_syntax noprefix
-  .section .text.coldbrew_upcall_entry, "ax", @progbits
 
-  .globl coldbrew_upcall_entry
-  .hidden coldbrew_upcall_entry
-  .type coldbrew_upcall_entry, @function
-coldbrew_upcall_entry:
-  .cfi_startproc
-  push rbp
-  .cfi_def_cfa_offset 16
-  .cfi_offset rbp, -16
-  mov rbp, rsp
-  .cfi_def_cfa_register rbp
+#include "runtime/assembly_x86_64.inc"
+
+FUNCTION coldbrew_upcall_entry
   push 0  // stack_count
   lea rax, [rbp + 16]
   push rax  // stack
@@ -29,10 +21,6 @@ coldbrew_upcall_entry:
   mov rdx, [rsp + 8]
   movq xmm0, qword ptr [rsp + 48]
   movq xmm1, qword ptr [rsp + 56]
-  leave
-  .cfi_def_cfa rsp, 8
-  ret
-  .cfi_endproc
-  .size coldbrew_upcall_entry, . - coldbrew_upcall_entry
+END coldbrew_upcall_entry
 
   .section .note.GNU-stack, "", @progbits

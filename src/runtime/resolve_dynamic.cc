@@ -1,6 +1,7 @@
 // The constants and call sites that java.lang.invoke resolves for the VM.
 #include "base/check.h"
 #include "classfile/attributes.h"
+#include "classfile/constant_type.h"
 #include "runtime/access.h"
 #include "runtime/allocate.h"
 #include "runtime/boxing.h"
@@ -111,17 +112,6 @@ LinkedCall* Link(Thread& thread, FunctionRef<Object*(ObjectArray*)> link) {
   call->target = MethodOfMemberName(thread, member_name);
   call->appendix = (*appendix)[0];
   return Initialize(thread, call->target->holder) ? call : nullptr;
-}
-
-BasicType TypeOfConstant(const ConstantPool& pool, uint16_t index) {
-  switch (pool.tag(index)) {
-    case ConstantTag::kInteger: return BasicType::kInt;
-    case ConstantTag::kFloat: return BasicType::kFloat;
-    case ConstantTag::kLong: return BasicType::kLong;
-    case ConstantTag::kDouble: return BasicType::kDouble;
-    case ConstantTag::kDynamic: return BasicTypeOf(pool.dynamic(index).descriptor);
-    default: return BasicType::kReference;
-  }
 }
 
 uint32_t SiteOf(const Method* from, const uint8_t* pc) { return static_cast<uint32_t>(pc - from->class_file->begin()); }
