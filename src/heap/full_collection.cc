@@ -51,14 +51,31 @@ class FullCollection final : public Tracer<FullCollection> {
 
   [[gnu::always_inline]] void Process(void* item) {
     auto* object = static_cast<HeapObject*>(item);
-    if (BlockOf(Compress(object)) != counted_block_) FlushLiveBytes(), counted_block_ = BlockOf(Compress(object));
-    live_bytes_ += SizeOf(object);
+    CountLive(object);
+    if (object->is_metadata() && static_cast<Meta*>(object)->meta_kind() == MetaKind::kProfile) [[unlikely]] {
+      return KeepProfile(object);
+    }
     Scan(object);
   }
 
   bool Survives(const uint32_t* slot) const { return *slot < first_collectable_ || marks_.Test(*slot); }
 
  private:
+  // A profile's one reference leads to the classes that it has seen, which it must not keep loaded.
+  [[gnu::noinline]] void KeepProfile(HeapObject* profile) {
+    HeapObject* classes = profile->at<Ref<HeapObject>>(kHeaderSize);
+    if (classes == nullptr || !marks_.Claim(Compress(classes))) return;
+    CountLive(classes);
+    ForEachSlot(classes, [this](uint32_t* slot) {
+      if (!Survives(slot)) Weak(slot);
+    });
+  }
+
+  void CountLive(const HeapObject* object) {
+    if (BlockOf(Compress(object)) != counted_block_) FlushLiveBytes(), counted_block_ = BlockOf(Compress(object));
+    live_bytes_ += SizeOf(object);
+  }
+
   // Neighbours tend to be marked one after another, so their sizes are summed before the shared count is touched.
   void FlushLiveBytes() {
     Block& block = spaces_.blocks[counted_block_];

@@ -119,6 +119,7 @@ class Tracer : public RootVisitor {
     });
     is_alone_ = true;
     for (const std::unique_ptr<Policy>& helper : helpers) {
+      std::ranges::copy(helper->weak_roots_, std::back_inserter(weak_roots_));
       for (auto list : {&Tracer::weak_, &Tracer::final_, &Tracer::phantom_}) {
         std::ranges::copy((*helper).*list, std::back_inserter(this->*list));
       }

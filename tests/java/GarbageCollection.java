@@ -10,7 +10,10 @@ import java.util.concurrent.locks.ReentrantLock;
 public class GarbageCollection {
     static Object revived;
 
-    public static class Unloadable {
+    public static class Unloadable implements Runnable {
+        @Override
+        public void run() {}
+
         static final byte[] BALLAST = new byte[1000];
 
         static int sum() {
@@ -87,7 +90,12 @@ public class GarbageCollection {
         elsewhere(() -> cleaner.register(new Object(), cleaned::countDown));
         System.out.println("cleaned " + collects(() -> cleaned.getCount() == 0));
 
-        Reference<Class<?>> type = elsewhere(() -> new WeakReference<>(new Isolating().define()));
+        Reference<Class<?>> type = elsewhere(() -> {
+            Class<?> loaded = new Isolating().define();
+            // Nor must the profile of this call.
+            ((Runnable) loaded.getConstructor().newInstance()).run();
+            return new WeakReference<>(loaded);
+        });
         System.out.println("unloaded " + collects(() -> type.refersTo(null)));
         Reference<String> interned = elsewhere(() -> new WeakReference<>(new String(new char[] {'o', 'n', 'c', 'e', '!'}).intern()));
         System.out.println("interned " + collects(() -> interned.refersTo(null)));
