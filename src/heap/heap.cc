@@ -7,7 +7,7 @@
 namespace coldbrew {
 namespace {
 
-constexpr size_t kFirstYoungBudget = 16 * kMiB;
+constexpr size_t kFirstYoungBudget = 8 * kMiB;
 constexpr size_t kUsualYoungLimit = 128 * kMiB;
 constexpr size_t kFirstFullTrigger = 96 * kMiB;
 constexpr uint32_t kAcceptableWaste = 1024 >> kRefShift;
@@ -22,10 +22,19 @@ size_t Room(const Spaces& spaces) {
   return spaces.options.max_bytes - std::min(spaces.old_bytes, spaces.options.max_bytes);
 }
 
-// The young space grows while collecting it takes a noticeable share of the time.
-void SetYoungBudget(Spaces& spaces, bool was_costly) {
+// The young space doubles when collecting it takes a noticeable share of the time, but not before that has cost more
+// than touching the new memory will.
+bool IsTimeToGrow(Spaces& spaces, int64_t now) {
+  constexpr int64_t kNanosPerFreshByte = 2;
+  constexpr int64_t kNoticeableShare = 25;
+  if (spaces.nanos_under_budget < static_cast<int64_t>(spaces.young_budget) * kNanosPerFreshByte) return false;
+  return std::exchange(spaces.nanos_under_budget, 0) * kNoticeableShare >
+         now - std::exchange(spaces.budget_set_at, now);
+}
+
+void SetYoungBudget(Spaces& spaces, bool grows) {
   size_t budget =
-      std::max({spaces.young_budget * (was_costly ? 2 : 1), kFirstYoungBudget, spaces.options.initial_bytes / 4});
+      std::max({spaces.young_budget * (grows ? 2 : 1), kFirstYoungBudget, spaces.options.initial_bytes / 4});
   budget = std::min(budget, std::max({kUsualYoungLimit, spaces.old_bytes / 2, spaces.options.initial_bytes / 4}));
   if (spaces.options.stress) budget = std::max(2 * kBlockSize, spaces.old_bytes / 32);
   spaces.young_budget = std::min(budget, Room(spaces) / 2);
@@ -64,7 +73,7 @@ Result<std::unique_ptr<Heap>> Heap::Create(const HeapOptions& options) {
 
 Heap::Heap(std::unique_ptr<Spaces> spaces) : spaces_(std::move(spaces)), cage_(spaces_->cage) {
   spaces_->full_trigger = std::max(kFirstFullTrigger, spaces_->options.initial_bytes / 2);
-  spaces_->last_collection_end = MonotonicNanoseconds();
+  spaces_->budget_set_at = MonotonicNanoseconds();
   SetYoungBudget(*spaces_, false);
 }
 
@@ -166,12 +175,12 @@ Collection Heap::Collect(Collection collection, size_t wanted_bytes, FunctionRef
     ++statistics.full_collections;
     statistics.full_nanos += MonotonicNanoseconds() - young_end;
   }
-  SetYoungBudget(spaces, (young_end - start) * 25 > start - spaces.last_collection_end);
-  spaces.last_collection_end = MonotonicNanoseconds();
+  spaces.nanos_under_budget += young_end - start;
+  SetYoungBudget(spaces, IsTimeToGrow(spaces, young_end));
   if (spaces.options.log) {
     Log("[gc] young {} KB, promoted {} KB in {} us; old {} KB{}; total {} us", young_bytes / kKiB, promoted / kKiB,
         (young_end - start) / 1000, spaces.old_bytes / kKiB, collection == Collection::kYoung ? "" : " after marking",
-        (spaces.last_collection_end - start) / 1000);
+        (MonotonicNanoseconds() - start) / 1000);
   }
   if (spaces.options.verify) VerifyHeap(spaces, false);
   return collection;

@@ -152,7 +152,8 @@ class Spaces {
   size_t metadata_bytes = 0;  // Likewise. As in HotSpot, they do not count against the heap's limit.
   AllocationBuffer overflow;  // For objects that would waste too much of a thread's buffer.
   bool is_arena = false;
-  int64_t last_collection_end = 0;
+  int64_t budget_set_at = 0;
+  int64_t nanos_under_budget = 0;  // Spent on young collections since then.
   HeapStatistics statistics;
 
  private:
