@@ -18,7 +18,7 @@ bool Holds(Condition condition, T a, T b) {
   if (condition < Condition::kBelow) return results[static_cast<int>(condition)];
   const auto ordered = static_cast<Condition>(static_cast<int>(condition) - 4);
   if constexpr (std::is_floating_point_v<T>) {
-    return a != a || b != b || Holds(ordered, a, b);
+    return std::isnan(a) || std::isnan(b) || Holds(ordered, a, b);
   } else {
     return Holds<std::make_unsigned_t<T>>(ordered, a, b);
   }
@@ -91,8 +91,8 @@ uint64_t OnFloats(const Instruction& what, Bits x, Bits y, Bits z) {
     case kSub: return bits(a - b);
     case kMul: return bits(a * b);
     case kDiv: return bits(a / b);
-    case kMin: return a != a ? x : a == b ? x | y : a < b ? x : y;
-    case kMax: return a != a ? x : a == b ? x & y : a > b ? x : y;
+    case kMin: return std::isnan(a) ? x : a == b ? x | y : a < b ? x : y;
+    case kMax: return std::isnan(a) ? x : a == b ? x & y : a > b ? x : y;
     case kCompare: return Holds(what.condition, a, b);
     case kNegate: return bits(-a);
     case kAbs: return bits(std::fabs(a));
@@ -106,7 +106,7 @@ uint64_t OnFloats(const Instruction& what, Bits x, Bits y, Bits z) {
       return what.type == Type::kF64 ? std::bit_cast<uint64_t>(double{a})
                                      : std::bit_cast<uint32_t>(static_cast<float>(a));
     case kBitcast: return x;
-    case kZeroIfNan: return a == a ? x : 0;
+    case kZeroIfNan: return std::isnan(a) ? 0 : x;
     default: Fatal("no float operation {}", static_cast<int>(what.op));
   }
 }
