@@ -138,6 +138,8 @@ class FormatChecker {
       case kNameAndType: {
         // Nothing need refer to it, or only an attribute may.
         auto [name, descriptor] = pool_.name_and_type(index);
+        // That a constructor returns nothing is for the references to check.
+        if (IsValidMethodName(name) && IsValidMethodDescriptor(descriptor)) return {};
         return descriptor.starts_with('(') ? CheckMethod(name, descriptor) : CheckField(name, descriptor);
       }
       case kMethodType:

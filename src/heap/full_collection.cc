@@ -35,7 +35,7 @@ class FullCollection final : public Tracer<FullCollection> {
   void Exact(uint32_t* slot) override { Keep(slot); }
 
   void Ambiguous(const void* begin, const void* end) override {
-    ForEachCandidate(cage_, begin, end, [this](uint32_t ref) {
+    ForEachCandidate(spaces_, begin, end, [this](uint32_t ref) {
       if (ref < first_collectable_ || BlockOf(ref) >= spaces_.java.frontier) return;
       uint32_t object = spaces_.FindSettledObject(ref);
       Keep(&object);

@@ -20,17 +20,21 @@ void CollectFull(Spaces& spaces, const CollectionRequest& request);
 void VerifyHeap(const Spaces& spaces, bool include_image);
 
 // Calls `visit(ref)` for each address that these bytes could mean: a 4-byte reference, a pointer into the
-// cage, or a distance from its base, which compiled code may hold in place of either.
+// cage, or a distance from its base, which compiled code may hold in place of either. Only a real pointer may lead
+// deep into a large object: a huge array spans so many values that some number would always keep it alive.
 template <typename Visit>
-void ForEachCandidate(const uint8_t* cage, const void* begin, const void* end, Visit&& visit) {
+void ForEachCandidate(const Spaces& spaces, const void* begin, const void* end, Visit&& visit) {
+  auto visit_number = [&](uint32_t ref) {
+    if (BlockOf(ref) < spaces.java.frontier && spaces.blocks[BlockOf(ref)].state != BlockState::kContinued) visit(ref);
+  };
   const auto* last = static_cast<const uint32_t*>(end);
   for (const auto* word = static_cast<const uint32_t*>(begin); word < last; ++word) {
-    visit(*word);
+    visit_number(*word);
     if (word + 1 == last || reinterpret_cast<uintptr_t>(word) % 8 != 0) continue;
     auto wide = LoadUnaligned<uint64_t>(word);
-    if (wide - reinterpret_cast<uintptr_t>(cage) < kCageSize || (wide >= kJavaHeapStart && wide < kCageSize)) {
-      visit(static_cast<uint32_t>(wide >> kRefShift));
-    }
+    auto ref = static_cast<uint32_t>(wide >> kRefShift);
+    if (wide - reinterpret_cast<uintptr_t>(spaces.cage) < kCageSize) visit(ref);
+    if (wide >= kJavaHeapStart && wide < kCageSize) visit_number(ref);
   }
 }
 

@@ -46,7 +46,7 @@ class YoungCollection final : public Tracer<YoungCollection> {
   void Exact(uint32_t* slot) override { exact_roots_.push_back(slot); }
 
   void Ambiguous(const void* begin, const void* end) override {
-    ForEachCandidate(cage_, begin, end, [this](uint32_t ref) {
+    ForEachCandidate(spaces_, begin, end, [this](uint32_t ref) {
       uint32_t block = BlockOf(ref);
       if (block < spaces_.java.first || block >= spaces_.java.frontier) return;
       if (blocks_[block].state == BlockState::kYoung) {

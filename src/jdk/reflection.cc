@@ -81,7 +81,7 @@ ByteArray* AttributeBytes(Thread& thread, Class* klass, uint32_t table, std::str
 String* AttributeString(Thread& thread, Class* klass, uint32_t table, std::string_view name) {
   if (klass->class_file == nullptr || thread.has_exception()) return nullptr;
   uint16_t index = FindIndexAttribute(klass->constants(), table, name);
-  return index == 0 ? nullptr : NewString(thread, klass->constants().utf8(index));
+  return index == 0 ? nullptr : InternString(thread, klass->constants().utf8(index));
 }
 
 bool Widen(BasicType from, BasicType to, RawValue* value) {

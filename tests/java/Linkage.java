@@ -71,6 +71,19 @@ public class Linkage {
         check(named + " on " + receiver, code -> make(code, receiver).invokeinterface(type(named), "m", GIVES_STRING));
     }
 
+    record Generic<T>(T value) {}
+
+    // The builder would merge the two, so the last attribute, which is empty, is repeated by hand.
+    static byte[] withAttributeTwice() {
+        byte[] once = ClassFile.of().build(type("p.Twice"), builder -> builder.withFlags(ACC_PUBLIC)
+                .with(java.lang.classfile.attribute.RuntimeInvisibleAnnotationsAttribute.of()));
+        int size = 8;
+        byte[] twice = Arrays.copyOf(once, once.length + size);
+        System.arraycopy(once, once.length - size, twice, once.length, size);
+        twice[once.length - size - 1] = 2;
+        return twice;
+    }
+
     static class Failing {
         static final int VALUE = Integer.parseInt("x");
     }
@@ -116,6 +129,13 @@ public class Linkage {
         check("missing method", code -> code.invokestatic(type("p.A"), "absent", GIVES_STRING));
         check("method as static", code -> code.invokestatic(type("p.A"), "m", GIVES_STRING));
         check("class as interface", code -> make(code, "p.A").invokeinterface(type("p.A"), "m", GIVES_STRING));
+
+        FILES.put("p.Unused", ClassFile.of().build(type("p.Unused"), builder -> builder.withFlags(ACC_PUBLIC)
+                .constantPool().nameAndTypeEntry(INIT_NAME, MethodTypeDesc.of(CD_double))));
+        check("unused constant", code -> code.ldc(type("p.Unused")).pop().ldc("loaded"));
+        FILES.put("p.Twice", withAttributeTwice());
+        check("attribute twice", code -> code.ldc(type("p.Twice")).pop().ldc("loaded"));
+        System.out.println("interned signature " + (Generic.class.getRecordComponents()[0].getGenericSignature() == "TT;"));
 
         for (int i = 0; i < 2; i++) {
             try {

@@ -204,6 +204,15 @@ TEST(Collector, ClearsAWeakReferenceOnlyOnceItsObjectIsUnreachable) {
   }
 }
 
+TEST(Collector, KeepsNoLargeArrayForANumberThatFallsInsideIt) {
+  Mutator mutator;
+  HeapObject* array = mutator.NewArray(1'000'000);
+  uintptr_t number = Compress(array) + 100'000;
+  mutator.pinned.push_back(std::bit_cast<const void*>(number));
+  mutator.Collect(Collection::kFull);
+  EXPECT_LT(mutator.heap().statistics().used_bytes, kMiB);
+}
+
 TEST(Collector, RefusesToPassItsLimitAndRecoversWhenObjectsDie) {
   Mutator mutator(8 * kMiB);
   size_t arrays = 0;
