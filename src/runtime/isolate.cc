@@ -1,6 +1,7 @@
 #include "runtime/isolate.h"
 
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 
 #include "base/check.h"
@@ -11,6 +12,16 @@
 #include "runtime/thread_list.h"
 
 namespace coldbrew {
+namespace {
+
+// The frames that ask for a collection are scanned too. Built on what earlier calls left, their unused slots
+// would keep the very objects that the program has just dropped.
+[[gnu::noinline]] void ClearDeadStack() {
+  uint8_t dead[2 * kKiB];
+  explicit_bzero(dead, sizeof dead);
+}
+
+}  // namespace
 
 Result<std::unique_ptr<Isolate>> Isolate::Create(const LaunchOptions& options) {
   constexpr int kMostCollectorThreads = 8;
@@ -77,8 +88,11 @@ void Isolate::AfterCollection(Thread& thread) {
 }
 
 void Isolate::Collect(Thread& thread, Collection collection) {
-  threads_->StopTheWorld(thread, [&] { CollectStopped(thread, collection, 0); });
-  AfterCollection(thread);
+  ClearDeadStack();
+  [&] [[gnu::noinline]] () {
+    threads_->StopTheWorld(thread, [&] { CollectStopped(thread, collection, 0); });
+    AfterCollection(thread);
+  }();
 }
 
 HeapObject* Isolate::CollectAndAllocate(Thread& thread, size_t bytes) {
@@ -88,6 +102,7 @@ HeapObject* Isolate::CollectAndAllocate(Thread& thread, size_t bytes) {
     uint64_t seen = collections_;
     // If another thread collected first and took the room, that does not count as a failed attempt.
     for (bool is_own = false; !is_own; seen = collections_) {
+      ClearDeadStack();
       threads_->StopTheWorld(thread, [&] {
         is_own = collections_ == seen;
         if (is_own) CollectStopped(thread, collection, bytes), ++collections_;
