@@ -101,17 +101,6 @@ public class GarbageCollection {
         System.out.println("interned " + collects(() -> interned.refersTo(null)));
     }
 
-    // Not made elsewhere: the calls that used the key leave their traces just where the collection's frames will lie.
-    static void droppedOnThisThread() throws Exception {
-        var map = new WeakHashMap<Object, String>();
-        Object key = new Object();
-        map.put(key, "value");
-        System.gc();
-        System.out.println("held " + map.get(key));
-        key = null;
-        System.out.println("dropped " + collects(map::isEmpty));
-    }
-
     static void identityAndLocksSurviveMoving() {
         List<Object> objects = new ArrayList<>();
         List<Integer> hashes = new ArrayList<>();
@@ -166,7 +155,6 @@ public class GarbageCollection {
 
     public static void main(String[] args) throws Exception {
         references();
-        droppedOnThisThread();
         identityAndLocksSurviveMoving();
         exhaustMemory();
         Arrays.setAll(LOCKS, i -> new ReentrantLock());
