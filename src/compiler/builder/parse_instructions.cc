@@ -1,6 +1,7 @@
 // The choice of each instruction's meaning, and those that touch only locals and operands.
 #include "base/check.h"
 #include "classfile/constant_pool.h"
+#include "classfile/constant_type.h"
 #include "compiler/builder/parser.h"
 
 namespace coldbrew::hir {
@@ -11,17 +12,6 @@ using Arithmetic = lir::Op;
 // In the order of the opcodes that come in families.
 constexpr BasicType kElementTypes[] = {BasicType::kInt,       BasicType::kLong, BasicType::kFloat, BasicType::kDouble,
                                        BasicType::kReference, BasicType::kByte, BasicType::kChar,  BasicType::kShort};
-
-BasicType TypeOfConstant(const ConstantPool& pool, uint16_t index) {
-  switch (pool.tag(index)) {
-    case ConstantTag::kInteger: return BasicType::kInt;
-    case ConstantTag::kFloat: return BasicType::kFloat;
-    case ConstantTag::kLong: return BasicType::kLong;
-    case ConstantTag::kDouble: return BasicType::kDouble;
-    case ConstantTag::kDynamic: return BasicTypeOf(pool.dynamic(index).descriptor);
-    default: return BasicType::kReference;
-  }
-}
 
 }  // namespace
 
